@@ -1,0 +1,70 @@
+#ifndef cudaintensity_Edges_h
+#define cudaintensity_Edges_h
+
+#include "cudaintensity/Extrema.h"
+
+namespace cudaintensity
+{
+
+/** The most bins that a histogram may have, over all its components. */
+constexpr std::size_t MaximumBins = std::size_t{ 1 } << 24;
+
+/** The product of `bins`. Throws InvalidArgument, naming `argument`, if it is 0 or above MaximumBins. */
+CUDAINTENSITY_EXPORT std::size_t
+CheckBins(const std::vector<std::size_t> & bins, const std::string & argument);
+
+/** The bounds of a histogram. */
+struct Range
+{
+  /** The first edge. */
+  double lower = 0;
+  /** The last edge. */
+  double upper = 1;
+};
+
+/** Returns `range`. Throws InvalidArgument, naming both values, unless they are finite and increasing. */
+CUDAINTENSITY_EXPORT Range
+CheckRange(Range range);
+
+/** ITK's range when none is given or computed: from half below the type's lowest value to half above its highest. */
+CUDAINTENSITY_EXPORT Range
+TypeRange(PixelType type);
+
+/** ITK's automatic range: the finite extrema, with a margin above of (max - min) / bins / marginalScale.
+ * It is [0, 1] when there are no values. ITK's multi-Otsu subtracts in the pixel's type: pass that as `spanType`. */
+CUDAINTENSITY_EXPORT Range
+AutomaticRange(const Extrema & extrema,
+               std::size_t     bins,
+               double          marginalScale = 100,
+               PixelType       spanType = PixelType::Float64);
+
+/** The bins of one component. Bin `b` holds `values[b] <= v < values[b + 1]`, with `v` converted to double. */
+struct Edges
+{
+  /** One more than there are bins. */
+  std::vector<double> values;
+  /** The last bin reaches up to this, inclusive. */
+  double last = 0;
+  /** If set, bin `b` holds just the integer `*firstInteger + b`, even where `values` cannot tell it from the next. */
+  std::optional<Number> firstInteger{};
+
+  /** The number of bins. */
+  [[nodiscard]] std::size_t
+  Bins() const
+  {
+    return values.size() - 1;
+  }
+};
+
+/** The edges that `itk::Statistics::Histogram::Initialize` computes, in float32; in double where that would not give
+ * finite, increasing edges. */
+CUDAINTENSITY_EXPORT Edges
+MakeEdges(Range range, std::size_t bins);
+
+/** One bin for each integer from `first` to `last`, with edges halfway between. */
+CUDAINTENSITY_EXPORT Edges
+MakeIntegerEdges(Number first, Number last);
+
+} // namespace cudaintensity
+
+#endif

@@ -1,0 +1,59 @@
+#ifndef cudaintensity_Histogram_h
+#define cudaintensity_Histogram_h
+
+#include "cudaintensity/Chunk.h"
+#include "cudaintensity/Edges.h"
+
+namespace cudaintensity
+{
+
+/** One count for each bin. In a joint histogram the first component's bin varies fastest. Counts merge by adding. */
+using Counts = std::vector<std::uint64_t>;
+
+/** Counts the pixels that the mask selects, given each component's edges. One pass.
+ * A pixel with a component that is NaN or in no bin is dropped. */
+CUDAINTENSITY_EXPORT Counts
+CountBins(const Pieces & pieces, PixelType type, const std::vector<Edges> & edges);
+
+/** Counts, and what gives them meaning. */
+struct Histogram
+{
+  /** For each component. */
+  std::vector<Edges> edges;
+  /** For each bin. */
+  Counts counts;
+  /** Each component's finite extrema; no elements if they were not needed. */
+  std::vector<Extrema> extrema{};
+};
+
+/** Turns each component's finite extrema into its edges. */
+using EdgeRule = std::function<std::vector<Edges>(const std::vector<Extrema> &)>;
+
+/** FindExtrema, `rule`, then CountBins. It takes PassesForHistogram(type, components) passes. */
+CUDAINTENSITY_EXPORT Histogram
+ComputeHistogram(const Pieces & pieces, PixelType type, unsigned int components, const EdgeRule & rule);
+
+/** 1 for pixels of up to 16 bits, whose raw values are counted and then folded into bins; otherwise 2. */
+CUDAINTENSITY_EXPORT unsigned int
+PassesForHistogram(PixelType type, unsigned int components);
+
+/** A pixel-to-bin rule, compiled for both executors. MakeBinCounter, in BinCounter.cuh, makes one. */
+struct BinCounter
+{
+  /** The size of the pixel that the rule takes. */
+  std::size_t pixelBytes = 0;
+  /** The number of bins. */
+  std::size_t bins = 0;
+  /** Adds pixel `i` of a chunk to `counts[bin + (i % 4) * copyStride]`, where `bin` is `bins` for a dropped pixel. */
+  std::function<void(const Chunk &, std::uint64_t * counts, std::size_t copyStride)> host{};
+  /** Queues a kernel that adds a chunk to `counts`. Empty if nvcc did not compile the rule. */
+  std::function<void(const Chunk &, std::uint64_t * counts)> gpu{};
+};
+
+/** Counts the pixels that the mask selects with a rule of your own. One pass. */
+CUDAINTENSITY_EXPORT Counts
+CountBins(const Pieces & pieces, const BinCounter & counter);
+
+} // namespace cudaintensity
+
+#endif

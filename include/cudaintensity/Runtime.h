@@ -1,0 +1,148 @@
+#ifndef cudaintensity_Runtime_h
+#define cudaintensity_Runtime_h
+
+#include "cudaintensity/View.h"
+
+#include <iosfwd>
+#include <memory>
+
+/** \file
+ * Process-wide settings and counters. Every function is thread-safe. */
+
+namespace cudaintensity
+{
+
+/** Which executor does the work. Both give the same results. */
+enum class Execution : std::uint8_t
+{
+  /** The GPU when there is one and the work repays the transfer; otherwise the host. */
+  Auto,
+  /** The GPU, or an error. */
+  Gpu,
+  /** The CPU's threads. */
+  Host
+};
+
+/** "auto", "gpu" or "host". */
+CUDAINTENSITY_EXPORT const char *
+NameOf(Execution execution);
+
+/** Writes NameOf(execution). */
+CUDAINTENSITY_EXPORT std::ostream &
+operator<<(std::ostream & stream, Execution execution);
+
+/** The inverse of NameOf, in any letter case. Throws InvalidArgument for other text. */
+CUDAINTENSITY_EXPORT Execution
+ParseExecution(const std::string & text);
+
+/** The value of `ITK_CUDA_EXECUTION`, or Auto. */
+CUDAINTENSITY_EXPORT Execution
+DefaultExecution();
+
+/** The module's version, such as "1.0.0". */
+CUDAINTENSITY_EXPORT const char *
+Version();
+
+/** What a GPU offers. */
+struct DeviceProperties
+{
+  /** Such as "NVIDIA H100 80GB HBM3". */
+  std::string name;
+  /** Such as 90, for 9.0. */
+  int computeCapability = 0;
+  /** In bytes. */
+  std::size_t memory = 0;
+  /** Streaming multiprocessors. */
+  unsigned int multiprocessors = 0;
+  /** The most threads that one multiprocessor runs at once. */
+  unsigned int threadsPerMultiprocessor = 0;
+  /** The most shared memory that a block can ask for, in bytes. */
+  std::size_t sharedMemory = 0;
+};
+
+/** Empty when the chosen GPU can be used; otherwise the reason, and what to do. Starts CUDA. */
+CUDAINTENSITY_EXPORT std::string
+WhyNoGpu();
+
+/** Describes the chosen GPU. Starts CUDA, and throws Error if it cannot. */
+CUDAINTENSITY_EXPORT DeviceProperties
+GetDeviceProperties();
+
+/** Chooses the GPU for pixels that are on the host. Pixels already on a GPU are processed there.
+ * The default is `ITK_CUDA_DEVICE`, or 0. A number that names no GPU is reported when a GPU is next needed. */
+CUDAINTENSITY_EXPORT void
+SetDevice(int device);
+
+/** The GPU that SetDevice chose. */
+CUDAINTENSITY_EXPORT int
+GetDevice();
+
+/** The GPU that holds `pointer`, or Location::Host. Starts CUDA. */
+CUDAINTENSITY_EXPORT int
+DeviceOf(const void * pointer);
+
+/** Caps the memory that the module allocates on each GPU. Larger images go in chunks. 0, the default, is no cap. */
+CUDAINTENSITY_EXPORT void
+SetGpuMemoryLimit(std::size_t bytes);
+
+/** The cap that SetGpuMemoryLimit set. */
+CUDAINTENSITY_EXPORT std::size_t
+GetGpuMemoryLimit();
+
+/** The module's memory, in bytes, over all GPUs. */
+struct MemoryUsage
+{
+  /** Held by resident images and running filters. */
+  std::size_t inUse = 0;
+  /** Taken from the driver: `inUse`, and what the pool keeps for the next update. */
+  std::size_t reserved = 0;
+  /** Pinned host memory that transfers pass through. */
+  std::size_t pinned = 0;
+};
+
+/** What the module holds now. */
+CUDAINTENSITY_EXPORT MemoryUsage
+GetGpuMemoryUsage();
+
+/** Gives back all pooled and pinned memory that is not in use. */
+CUDAINTENSITY_EXPORT void
+ReleaseGpuMemory();
+
+/** Traffic in pixels since the process started. An image, or a streamed piece, is one transfer however many chunks
+ * carry it, and a mask is another. Counts and tables are left out. */
+struct TransferCounters
+{
+  /** Transfers to a GPU. */
+  std::uint64_t uploads = 0;
+  /** Transfers from a GPU. */
+  std::uint64_t downloads = 0;
+  /** The pixel bytes in `uploads`. */
+  std::uint64_t uploadedBytes = 0;
+  /** The pixel bytes in `downloads`. */
+  std::uint64_t downloadedBytes = 0;
+};
+
+/** The traffic so far, from all threads. */
+CUDAINTENSITY_EXPORT TransferCounters
+GetTransferCounters();
+
+/** Sets the counters to zero. */
+CUDAINTENSITY_EXPORT void
+ResetTransferCounters();
+
+/** GPU memory from the module's pool, freed with the last copy of the pointer. Null when it does not fit. */
+CUDAINTENSITY_EXPORT std::shared_ptr<void>
+TryAllocate(int device, std::size_t bytes);
+
+/** As TryAllocate, but throws Error when it does not fit. */
+CUDAINTENSITY_EXPORT std::shared_ptr<void>
+Allocate(int device, std::size_t bytes);
+
+/** Makes `memory` safe to give to code that queues its own kernels: like `cudaFree`, the returned pointer waits for
+ * the device before it lets go. */
+CUDAINTENSITY_EXPORT std::shared_ptr<void>
+Lend(int device, std::shared_ptr<void> memory);
+
+} // namespace cudaintensity
+
+#endif
