@@ -1,0 +1,65 @@
+#include "runtime/Gpu.h"
+#include "runtime/Sweeper.h"
+
+namespace cudaintensity
+{
+namespace
+{
+
+/** From this many pixels up, a running GPU beats the host's threads in spite of the transfers. */
+constexpr std::size_t BreakEvenPixels = std::size_t{ 1 } << 22;
+
+/** Starting CUDA takes a third of a second, so it waits until this many pixels in all have been worth a GPU. */
+constexpr std::size_t StartUpPixels = std::size_t{ 1 } << 27;
+
+/** A GPU with less room than this is left alone. */
+constexpr std::size_t WorkingBytes = std::size_t{ 4 } << 20;
+
+bool
+RepaysGpu(std::size_t pixels, Affinity affinity)
+{
+  static std::atomic<std::size_t> forgone{ 0 };
+  if (affinity != Affinity::BySize)
+  {
+    return affinity == Affinity::Gpu;
+  }
+  return pixels >= BreakEvenPixels && (IsOpen(GetDevice()) || (forgone += pixels) >= StartUpPixels);
+}
+
+/** Null for the host. */
+std::shared_ptr<Gpu>
+ChooseGpu(const Operands & operands, const Options & options)
+{
+  if (options.execution == Execution::Host)
+  {
+    return nullptr;
+  }
+  if (operands.input.location.OnDevice())
+  {
+    return GetGpu(operands.input.location.device);
+  }
+  if (operands.mask && operands.mask->location.OnDevice())
+  {
+    return GetGpu(operands.mask->location.device);
+  }
+  if (options.execution == Execution::Gpu)
+  {
+    return GetGpu(GetDevice());
+  }
+  std::shared_ptr<Gpu> gpu = RepaysGpu(operands.input.Count(), options.affinity) ? TryGetGpu(GetDevice()) : nullptr;
+  return gpu && gpu->TryAllocate(WorkingBytes) ? gpu : nullptr;
+}
+
+} // namespace
+
+std::unique_ptr<Sweeper>
+ChooseSweeper(Operands operands, Options options)
+{
+  if (std::shared_ptr<Gpu> gpu = ChooseGpu(operands, options))
+  {
+    return MakeGpuSweeper(std::move(gpu), std::move(operands), std::move(options));
+  }
+  return MakeHostSweeper(std::move(operands), std::move(options));
+}
+
+} // namespace cudaintensity

@@ -1,0 +1,20 @@
+#include "runtime/Device.h"
+
+// Takes the place of CudaDevice.cu where there is no nvcc.
+namespace cudaintensity
+{
+
+std::shared_ptr<Device>
+OpenCudaDevice(int)
+{
+  throw Error("CudaIntensity was built without CUDA. Build it where nvcc is on the PATH, or use the host executor "
+              "(ITK_CUDA_EXECUTION=host)");
+}
+
+int
+CudaDeviceOf(const void *)
+{
+  return Location::Host;
+}
+
+} // namespace cudaintensity
