@@ -47,12 +47,21 @@ struct Edges
   double last = 0;
   /** If set, bin `b` holds just the integer `*firstInteger + b`, even where `values` cannot tell it from the next. */
   std::optional<Number> firstInteger{};
+  /** Whether float32 could not split the range, so that these edges are not ITK's. */
+  bool refined = false;
 
   /** The number of bins. */
   [[nodiscard]] std::size_t
   Bins() const
   {
     return values.size() - 1;
+  }
+
+  /** The middle of a bin. */
+  [[nodiscard]] double
+  Centre(std::size_t bin) const
+  {
+    return values[bin] / 2 + values[bin + 1] / 2;
   }
 };
 

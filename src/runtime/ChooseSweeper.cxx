@@ -52,6 +52,20 @@ ChooseGpu(const Operands & operands, const Options & options)
 
 } // namespace
 
+void
+CheckRule(const Sweeper & sweeper, std::size_t pixelBytes, bool hasKernel)
+{
+  if (pixelBytes != sweeper.Input().PixelBytes())
+  {
+    throw InvalidArgument("the operation takes pixels of " + std::to_string(pixelBytes) + " bytes, but these have " +
+                          std::to_string(sweeper.Input().PixelBytes()));
+  }
+  if (sweeper.RunsKernels() && !hasKernel)
+  {
+    throw Error("the functor has no kernel: compile it with nvcc, or use the host executor");
+  }
+}
+
 std::unique_ptr<Sweeper>
 ChooseSweeper(Operands operands, Options options)
 {

@@ -96,6 +96,10 @@ protected:
   Options  m_Options;
 };
 
+/** Throws unless `sweeper` can run a rule that takes pixels of `pixelBytes`. */
+void
+CheckRule(const Sweeper & sweeper, std::size_t pixelBytes, bool hasKernel);
+
 class Gpu;
 
 std::unique_ptr<Sweeper>

@@ -1,0 +1,255 @@
+#ifndef cudaintensity_detail_CountKernels_cuh
+#define cudaintensity_detail_CountKernels_cuh
+
+#include "cudaintensity/detail/Packs.cuh"
+
+/** \file
+ * One counting kernel, over three kinds of counters. Pixels, mask and rule are its parameters. */
+
+namespace cudaintensity::detail
+{
+
+/** One block fills a multiprocessor's shared memory, so it needs all the threads that it can have. */
+constexpr unsigned int CountThreads = 1024;
+
+/** What every kind of counters adds to in the end. */
+struct Totals
+{
+  std::uint64_t * counts;
+  unsigned int    bins;
+
+  __device__ void
+  Add(unsigned int bin, std::uint64_t count) const
+  {
+    if (count != 0 && bin < bins)
+    {
+      atomicAdd(reinterpret_cast<unsigned long long *>(counts) + bin, count);
+    }
+  }
+};
+
+__device__ inline unsigned int *
+SharedWords()
+{
+  extern __shared__ unsigned int words[];
+  return words;
+}
+
+__device__ inline void
+ClearSharedWords(unsigned int count)
+{
+  for (unsigned int i = threadIdx.x; i < count; i += CountThreads)
+  {
+    SharedWords()[i] = 0;
+  }
+  __syncthreads();
+}
+
+/** 32-bit counters in shared memory, in as many columns as fit: with one for each lane, no two lanes share a bank.
+ * Bins that do not fit even in one column are split into slices, one for each row of blocks. The rows read the same
+ * pixels at about the same time, so all but the first find them in the L2 cache. */
+struct ColumnCounters
+{
+  /** In each slice. One more row of counters takes the other pixels, which spares the loop a branch. */
+  unsigned int bins;
+  unsigned int columns;
+
+  [[nodiscard]] __host__ __device__ unsigned int
+  Words() const
+  {
+    return (bins + 1) * columns;
+  }
+
+  template <typename TBinOf>
+  __device__ void
+  Begin(const TBinOf &, unsigned int) const
+  {
+    ClearSharedWords(Words());
+  }
+
+  __device__ void
+  Count(unsigned int bin, const Totals &) const
+  {
+    atomicAdd(SharedWords() + (threadIdx.x & (columns - 1)) + min(bin - blockIdx.y * bins, bins) * columns, 1U);
+  }
+
+  __device__ void
+  End(const Totals & totals) const
+  {
+    __syncthreads();
+    for (unsigned int bin = threadIdx.x; bin < bins; bin += CountThreads)
+    {
+      unsigned int sum = 0;
+      for (unsigned int column = 0; column < columns; ++column)
+      {
+        sum += SharedWords()[bin * columns + ((column + bin) & (columns - 1))];
+      }
+      totals.Add(blockIdx.y * bins + bin, sum);
+    }
+  }
+};
+
+/** 65,536 counters in 224 KiB. Three quarters have 32 bits. The quarter that a sample finds rarest has 16, because
+ * those are slower: they must be read back, so that their overflows can be passed on. */
+struct PackedCounters
+{
+  static constexpr unsigned int Bins = 1 << 16;
+  static constexpr unsigned int Quarter = Bins / 4;
+  static constexpr unsigned int Wide = 3 * Quarter;
+  static constexpr unsigned int Words = Wide + Quarter / 2;
+
+  /** The bin of the first wide counter. The others follow it, cyclically. */
+  unsigned int origin = 0;
+
+  template <typename TBinOf>
+  __device__ void
+  Begin(const TBinOf & binOf, unsigned int count)
+  {
+    const unsigned int sample = binOf(static_cast<unsigned int>(std::uint64_t{ count } * threadIdx.x / CountThreads));
+    int                fewest = CountThreads;
+    for (unsigned int quarter = 0; quarter < 4; ++quarter)
+    {
+      if (const int hits = __syncthreads_count(sample / Quarter == quarter); hits <= fewest)
+      {
+        fewest = hits;
+        origin = (quarter + 1) * Quarter;
+      }
+    }
+    ClearSharedWords(Words);
+  }
+
+  __device__ void
+  Count(unsigned int bin, const Totals & totals) const
+  {
+    if (bin >= Bins)
+    {
+      return;
+    }
+    const unsigned int slot = (bin - origin) % Bins;
+    if (slot < Wide)
+    {
+      atomicAdd(SharedWords() + slot, 1U);
+      return;
+    }
+    const unsigned int shift = slot % 2 * 16;
+    const unsigned int before = atomicAdd(SharedWords() + Wide / 2 + slot / 2, 1U << shift);
+    if ((before >> shift & 0xFFFF) == 0xFFFF)
+    {
+      PassOnOverflow(bin, before, totals);
+    }
+  }
+
+  __device__ void
+  End(const Totals & totals) const
+  {
+    __syncthreads();
+    for (unsigned int slot = threadIdx.x; slot < Bins; slot += CountThreads)
+    {
+      totals.Add((slot + origin) % Bins,
+                 slot < Wide ? SharedWords()[slot] : SharedWords()[Wide / 2 + slot / 2] >> (slot % 2 * 16) & 0xFFFF);
+    }
+  }
+
+private:
+  /** A low half carries into its neighbour, which is then one too high, or has overflowed in its turn. */
+  __device__ __noinline__ static void
+  PassOnOverflow(unsigned int bin, unsigned int before, Totals totals)
+  {
+    totals.Add(bin, 0x10000);
+    if (bin % 2 == 0)
+    {
+      totals.Add(bin + 1, before == 0xFFFFFFFF ? 0xFFFF : ~std::uint64_t{ 0 });
+    }
+  }
+};
+
+/** For more bins than that: the totals themselves. A thread saves up a run of equal bins, as in a background. */
+struct GlobalCounters
+{
+  unsigned int last = 0;
+  unsigned int run = 0;
+
+  template <typename TBinOf>
+  __device__ void
+  Begin(const TBinOf &, unsigned int) const
+  {}
+
+  __device__ void
+  Count(unsigned int bin, const Totals & totals)
+  {
+    if (bin != last)
+    {
+      End(totals);
+      last = bin;
+      run = 0;
+    }
+    ++run;
+  }
+
+  __device__ void
+  End(const Totals & totals) const
+  {
+    totals.Add(last, run);
+  }
+};
+
+template <typename TPixels, typename TRule, typename TCounters>
+__global__ void __launch_bounds__(CountThreads)
+  CountKernel(TPixels pixels, ByteMask mask, unsigned int count, TRule rule, TCounters counters, Totals totals)
+{
+  counters.Begin([&](unsigned int i) -> unsigned int { return rule(pixels[i]); }, count);
+  VisitPixels(pixels, mask, count, [&](const auto & pixel, bool selected) {
+    counters.Count(selected ? rule(pixel) : ~0U, totals);
+  });
+  counters.End(totals);
+}
+
+/** Queues the kernel with the fastest counters that fit the device. */
+template <typename TPixels, typename TRule>
+void
+CountOnDevice(const Chunk & chunk, TPixels pixels, const TRule & rule, const Totals & totals)
+{
+  constexpr unsigned int mostSlices = 8;
+  constexpr unsigned int leastPixelsPerBlock = 16 * CountThreads;
+
+  const DeviceProperties & device = *chunk.device;
+  const auto               launch = [&](auto counters, unsigned int words, unsigned int slices) {
+    // A block must count enough pixels to repay clearing its counters and adding them up.
+    const unsigned int blocks = std::min(BlocksFor(chunk.count, std::max(leastPixelsPerBlock, words)),
+                                         std::max(device.multiprocessors / slices, 1U));
+    Launch(CountKernel<TPixels, TRule, decltype(counters)>,
+           { dim3(blocks, slices), CountThreads, words * sizeof(unsigned int), device.sharedMemory },
+           chunk.stream,
+           pixels,
+           chunk.mask,
+           static_cast<unsigned int>(chunk.count),
+           rule,
+           counters,
+           totals);
+  };
+
+  const auto         room = static_cast<unsigned int>(device.sharedMemory / sizeof(unsigned int));
+  const unsigned int slices = BlocksFor(totals.bins, room - 1);
+  if (slices > 1 && totals.bins <= PackedCounters::Bins && PackedCounters::Words <= room)
+  {
+    launch(PackedCounters{}, PackedCounters::Words, 1);
+  }
+  else if (slices <= mostSlices)
+  {
+    // Shared memory comes out of the L1 cache, which loads in flight need too, so columns get no more than half.
+    ColumnCounters counters{ BlocksFor(totals.bins, slices), WarpSize };
+    while (counters.columns > 1 && counters.Words() > room / 2)
+    {
+      counters.columns /= 2;
+    }
+    launch(counters, counters.Words(), slices);
+  }
+  else
+  {
+    launch(GlobalCounters{}, 0, 1);
+  }
+}
+
+} // namespace cudaintensity::detail
+
+#endif

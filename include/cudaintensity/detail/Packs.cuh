@@ -1,0 +1,176 @@
+#ifndef cudaintensity_detail_Packs_cuh
+#define cudaintensity_detail_Packs_cuh
+
+#include "cudaintensity/Chunk.h"
+#include "cudaintensity/detail/Launch.cuh"
+
+#include <cstring>
+
+/** \file
+ * Memory reaches its bandwidth only when each thread moves 16 bytes at a time, and has several such loads in flight. */
+
+namespace cudaintensity::detail
+{
+
+/** How many `T` one 16-byte load holds: 1 if they do not tile it. */
+template <typename T>
+constexpr unsigned int PackSize = 16 % sizeof(T) == 0 ? 16 / sizeof(T) : 1;
+
+/** Adjacent values that one instruction loads or stores. They stay packed in whole registers until they are used. */
+template <typename T, unsigned int VSize>
+class Pack
+{
+  static constexpr std::size_t Bytes = VSize * sizeof(T);
+  static constexpr std::size_t Alignment = 16 % Bytes == 0 ? Bytes : alignof(T);
+
+  using Word = std::conditional_t<Alignment % 4 == 0,
+                                  std::uint32_t,
+                                  std::conditional_t<Alignment == 2, std::uint16_t, std::uint8_t>>;
+
+public:
+  __device__ static bool
+  IsAligned(const T * values)
+  {
+    return reinterpret_cast<std::uintptr_t>(values) % Alignment == 0;
+  }
+
+  /** `values` must be aligned. */
+  __device__ static Pack
+  Load(const T * values)
+  {
+    return *reinterpret_cast<const Pack *>(values);
+  }
+
+  /** For any address. Values after the one numbered `last` repeat it. */
+  __device__ static Pack
+  LoadEach(const T * values, unsigned int first, unsigned int last)
+  {
+    Pack pack{};
+#pragma unroll
+    for (unsigned int i = 0; i < VSize; ++i)
+    {
+      pack.Set(i, values[min(first + i, last)]);
+    }
+    return pack;
+  }
+
+  /** `values` must be aligned. */
+  __device__ void
+  Store(T * values) const
+  {
+    *reinterpret_cast<Pack *>(values) = *this;
+  }
+
+  __device__ T
+  operator[](unsigned int i) const
+  {
+    T value;
+    if constexpr (sizeof(T) < sizeof(Word))
+    {
+      const Word shifted = m_Words[i * sizeof(T) / sizeof(Word)] >> (i * sizeof(T) % sizeof(Word) * 8);
+      memcpy(&value, &shifted, sizeof(T));
+    }
+    else
+    {
+      memcpy(&value, &m_Words[i * sizeof(T) / sizeof(Word)], sizeof(T));
+    }
+    return value;
+  }
+
+  /** The value must still be zero. */
+  __device__ void
+  Set(unsigned int i, const T & value)
+  {
+    if constexpr (sizeof(T) < sizeof(Word))
+    {
+      Word bits = 0;
+      memcpy(&bits, &value, sizeof(T));
+      m_Words[i * sizeof(T) / sizeof(Word)] |= bits << (i * sizeof(T) % sizeof(Word) * 8);
+    }
+    else
+    {
+      memcpy(&m_Words[i * sizeof(T) / sizeof(Word)], &value, sizeof(T));
+    }
+  }
+
+private:
+  alignas(Alignment) Word m_Words[Bytes / sizeof(Word)];
+};
+
+constexpr unsigned int PacksInFlight = 4;
+
+/** Visits the first `packs` packs of aligned pixels. Each block takes tiles of PacksInFlight packs for each thread. */
+template <bool VMasked, typename TPixel, typename TVisit>
+__device__ void
+VisitPacks(const TPixel * pixels, ByteMask mask, unsigned int packs, TVisit & visit)
+{
+  constexpr unsigned int size = PackSize<TPixel>;
+  using Bytes = Pack<std::uint8_t, size>;
+  const bool         maskIsAligned = Bytes::IsAligned(mask.bytes);
+  const unsigned int tile = PacksInFlight * blockDim.x;
+  for (unsigned int first = blockIdx.x * tile + threadIdx.x; first < packs; first += gridDim.x * tile)
+  {
+    Pack<TPixel, size>     values[PacksInFlight];
+    [[maybe_unused]] Bytes bytes[PacksInFlight];
+#pragma unroll
+    for (unsigned int p = 0; p < PacksInFlight; ++p)
+    {
+      const unsigned int i = min(first + p * blockDim.x, packs - 1) * size;
+      values[p] = Pack<TPixel, size>::Load(pixels + i);
+      if constexpr (VMasked)
+      {
+        bytes[p] = maskIsAligned ? Bytes::Load(mask.bytes + i) : Bytes::LoadEach(mask.bytes + i, 0, size);
+      }
+    }
+#pragma unroll
+    for (unsigned int p = 0; p < PacksInFlight; ++p)
+    {
+      if (first + p * blockDim.x < packs)
+      {
+#pragma unroll
+        for (unsigned int i = 0; i < size; ++i)
+        {
+          visit(values[p][i], !VMasked || mask.Selects(bytes[p][i]));
+        }
+      }
+    }
+  }
+}
+
+/** Calls `visit(pixel, selected)` once for each pixel, from some thread along the grid's first axis.
+ * `pixels` is a pointer, which is read in packs from its first aligned pixel on, or anything else with `[]`. */
+template <typename TPixels, typename TVisit>
+__device__ void
+VisitPixels(TPixels pixels, ByteMask mask, unsigned int count, TVisit && visit)
+{
+  unsigned int head = 0;
+  unsigned int packed = 0;
+  if constexpr (std::is_pointer_v<TPixels>)
+  {
+    using Pixel = std::remove_cv_t<std::remove_pointer_t<TPixels>>;
+    const auto address = reinterpret_cast<std::uintptr_t>(pixels);
+    if (16 % sizeof(Pixel) != 0 || address % sizeof(Pixel) == 0)
+    {
+      head = min(count, static_cast<unsigned int>(-address % 16 / sizeof(Pixel)));
+      const unsigned int packs = (count - head) / PackSize<Pixel>;
+      packed = packs * PackSize<Pixel>;
+      if (mask.bytes == nullptr)
+      {
+        VisitPacks<false>(pixels + head, mask, packs, visit);
+      }
+      else
+      {
+        VisitPacks<true>(pixels + head, { mask.bytes + head, mask.value, mask.equal }, packs, visit);
+      }
+    }
+  }
+  for (unsigned int rest = ThreadNumber(); rest < count - packed; rest += gridDim.x * blockDim.x)
+  {
+    const unsigned int i = rest < head ? rest : rest + packed;
+    visit(pixels[i], mask.bytes == nullptr || mask.Selects(mask.bytes[i]));
+  }
+}
+
+} // namespace cudaintensity::detail
+
+#endif

@@ -1,0 +1,55 @@
+# The operations and their runtime: one shared library, which links no ITK.
+set(kernels operations/BinCounters.cu operations/Exp.cu operations/Extrema.cu operations/Log.cu operations/Pixels.cu
+            operations/Steps.cu)
+add_library(
+  CudaIntensityCore SHARED
+  ${kernels}
+  operations/Counting.cxx
+  operations/Edges.cxx
+  operations/Histogram.cxx
+  operations/Maps.cxx
+  operations/MultiOtsu.cxx
+  runtime/ChooseSweeper.cxx
+  runtime/Gpu.cxx
+  runtime/GpuSweeper.cxx
+  runtime/HostSweeper.cxx
+  runtime/Layout.cxx
+  runtime/Names.cxx
+  runtime/Runtime.cxx
+  runtime/Threads.cxx)
+
+if(CMAKE_CUDA_COMPILER)
+  target_sources(CudaIntensityCore PRIVATE runtime/CudaDevice.cu)
+  target_include_directories(CudaIntensityCore SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+else()
+  target_sources(CudaIntensityCore PRIVATE runtime/NoCudaDevice.cxx)
+  set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
+endif()
+
+find_package(Threads REQUIRED)
+target_link_libraries(CudaIntensityCore PRIVATE Threads::Threads)
+target_include_directories(
+  CudaIntensityCore
+  PUBLIC $<BUILD_INTERFACE:${CudaIntensity_SOURCE_DIR}/include>
+  PRIVATE .)
+target_compile_features(CudaIntensityCore PUBLIC cxx_std_17 PRIVATE $<$<BOOL:${CMAKE_CUDA_COMPILER}>:cuda_std_17>)
+set_source_files_properties(runtime/Names.cxx PROPERTIES COMPILE_DEFINITIONS
+                                                         CUDAINTENSITY_VERSION="${CudaIntensity_VERSION}")
+
+# Neither compiler may fuse operations of its own accord, or the two executors would round differently. The library is
+# optimized in every configuration, because a host loop that is not vectorized is slower than ITK.
+set(host_options -O3 -ffp-contract=off -fno-math-errno -fno-trapping-math)
+list(JOIN host_options "," joined)
+target_compile_options(
+  CudaIntensityCore PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${host_options}>"
+                            "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;-Xfatbin=-compress-all;-Xcompiler=${joined}>")
+
+# Pooled threads outlive a plugin's unloading. The static CUDA runtime stays private, beside any other in the process.
+target_link_options(CudaIntensityCore PRIVATE LINKER:-z,nodelete LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+set_target_properties(
+  CudaIntensityCore
+  PROPERTIES CUDA_RUNTIME_LIBRARY Static
+             CUDA_VISIBILITY_PRESET hidden
+             CXX_VISIBILITY_PRESET hidden
+             VISIBILITY_INLINES_HIDDEN ON
+             EXPORT_NAME Core)

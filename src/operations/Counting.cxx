@@ -1,0 +1,81 @@
+#include "operations/Counting.h"
+
+#include "runtime/Sweeper.h"
+
+namespace cudaintensity
+{
+namespace
+{
+
+void
+Add(const std::uint64_t * counts, std::size_t size, std::uint64_t * totals)
+{
+  std::transform(counts, counts + size, totals, totals, std::plus<>());
+}
+
+/** Each worker has its own counters. Where pixels far outnumber bins it has four copies of them, because increments of
+ * one counter, as in a background, wait for each other. */
+void
+AddOnHost(Sweeper & sweeper, const BinCounter & counter, Counts & totals)
+{
+  const std::size_t pixelsPerBin = sweeper.Input().Count() / counter.bins;
+  const auto        workers = static_cast<unsigned int>(std::clamp<std::size_t>(pixelsPerBin / 2, 1, sweeper.Workers()));
+  const std::size_t copies = pixelsPerBin >= std::size_t{ 64 } * workers ? 4 : 1;
+  const std::size_t size = counter.bins + 1;
+
+  std::vector<Counts> own(workers);
+  own[0] = std::move(totals);
+  own[0].resize(copies * size);
+  const auto count = [&](const Chunk & chunk) {
+    own[chunk.worker].resize(copies * size);
+    counter.host(chunk, own[chunk.worker].data(), copies == 1 ? 0 : size);
+  };
+  sweeper.Run({ "count", count, nullptr, workers });
+
+  for (unsigned int worker = 0; worker < workers; ++worker)
+  {
+    for (std::size_t first = worker == 0 ? size : 0; first < own[worker].size(); first += size)
+    {
+      Add(&own[worker][first], counter.bins, own[0].data());
+    }
+  }
+  totals = std::move(own[0]);
+  totals.resize(counter.bins);
+}
+
+} // namespace
+
+void
+AddCounts(Pixels & pixels, const BinCounter & counter, Counts & totals)
+{
+  Sweeper & sweeper = pixels.GetSweeper();
+  CheckRule(sweeper, counter.pixelBytes, counter.gpu != nullptr);
+  if (!sweeper.RunsKernels())
+  {
+    AddOnHost(sweeper, counter, totals);
+    return;
+  }
+  totals.reserve(counter.bins);
+  sweeper.Reduce("count", counter.bins, counter.gpu, [&](const std::uint64_t * counts, std::size_t first, std::size_t n) {
+    if (totals.size() == first)
+    {
+      totals.insert(totals.end(), counts, counts + n);
+    }
+    else
+    {
+      Add(counts, n, &totals[first]);
+    }
+  });
+}
+
+Counts
+CountBins(const Pieces & pieces, const BinCounter & counter)
+{
+  CheckBins({ counter.bins }, "bins");
+  Counts totals;
+  pieces([&](Pixels & pixels) { AddCounts(pixels, counter, totals); });
+  totals.resize(counter.bins);
+  return totals;
+}
+
+} // namespace cudaintensity
