@@ -13,7 +13,12 @@ namespace detail
 
 template <typename TPixels, typename TRule>
 void
-CountOnHost(const Chunk & chunk, TPixels pixels, const TRule rule, unsigned int bins, std::uint64_t * counts, std::size_t copyStride)
+CountOnHost(const Chunk &   chunk,
+            TPixels         pixels,
+            const TRule     rule,
+            unsigned int    bins,
+            std::uint64_t * counts,
+            std::size_t     copyStride)
 {
   const ByteMask    mask = chunk.mask;
   const std::size_t count = chunk.count;

@@ -11,7 +11,7 @@ constexpr std::size_t MaximumBins = std::size_t{ 1 } << 24;
 
 /** The product of `bins`. Throws InvalidArgument, naming `argument`, if it is 0 or above MaximumBins. */
 CUDAINTENSITY_EXPORT std::size_t
-CheckBins(const std::vector<std::size_t> & bins, const std::string & argument);
+                     CheckBins(const std::vector<std::size_t> & bins, const std::string & argument);
 
 /** The bounds of a histogram. */
 struct Range
@@ -30,12 +30,15 @@ CheckRange(Range range);
 CUDAINTENSITY_EXPORT Range
 TypeRange(PixelType type);
 
+/** As in ITK's histogram filters. */
+constexpr double DefaultMarginalScale = 100;
+
 /** ITK's automatic range: the finite extrema, with a margin above of (max - min) / bins / marginalScale.
  * It is [0, 1] when there are no values. ITK's multi-Otsu subtracts in the pixel's type: pass that as `spanType`. */
 CUDAINTENSITY_EXPORT Range
 AutomaticRange(const Extrema & extrema,
                std::size_t     bins,
-               double          marginalScale = 100,
+               double          marginalScale = DefaultMarginalScale,
                PixelType       spanType = PixelType::Float64);
 
 /** The bins of one component. Bin `b` holds `values[b] <= v < values[b + 1]`, with `v` converted to double. */

@@ -122,7 +122,7 @@ NameOf(PixelType type);
 
 /** The shortest text that reads back as `value`. */
 CUDAINTENSITY_EXPORT std::string
-ToString(Number value);
+                     ToString(Number value);
 
 } // namespace cudaintensity
 

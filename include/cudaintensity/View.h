@@ -101,6 +101,8 @@ struct Output
   Location location{};
   /** When `data` is on a device: host memory that gets the results too. */
   void * hostCopy = nullptr;
+  /** Whether results are 0 wherever the pixels' mask is 0. */
+  bool masked = true;
 };
 
 } // namespace cudaintensity

@@ -173,7 +173,8 @@ private:
   Middle(unsigned int bin) const
   {
     const auto whole = static_cast<Real>(bin);
-    return (whole + Real{ 0.5 } < whole + 1 ? whole + Real{ 0.5 } : whole) * static_cast<Real>(1U << m_Rule.fractionBits);
+    return (whole + Real{ 0.5 } < whole + 1 ? whole + Real{ 0.5 } : whole) *
+           static_cast<Real>(1U << m_Rule.fractionBits);
   }
 
   void

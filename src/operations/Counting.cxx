@@ -19,7 +19,7 @@ void
 AddOnHost(Sweeper & sweeper, const BinCounter & counter, Counts & totals)
 {
   const std::size_t pixelsPerBin = sweeper.Input().Count() / counter.bins;
-  const auto        workers = static_cast<unsigned int>(std::clamp<std::size_t>(pixelsPerBin / 2, 1, sweeper.Workers()));
+  const auto workers = static_cast<unsigned int>(std::clamp<std::size_t>(pixelsPerBin / 2, 1, sweeper.Workers()));
   const std::size_t copies = pixelsPerBin >= std::size_t{ 64 } * workers ? 4 : 1;
   const std::size_t size = counter.bins + 1;
 
@@ -56,16 +56,17 @@ AddCounts(Pixels & pixels, const BinCounter & counter, Counts & totals)
     return;
   }
   totals.reserve(counter.bins);
-  sweeper.Reduce("count", counter.bins, counter.gpu, [&](const std::uint64_t * counts, std::size_t first, std::size_t n) {
-    if (totals.size() == first)
-    {
-      totals.insert(totals.end(), counts, counts + n);
-    }
-    else
-    {
-      Add(counts, n, &totals[first]);
-    }
-  });
+  sweeper.Reduce(
+    "count", counter.bins, counter.gpu, [&](const std::uint64_t * counts, std::size_t first, std::size_t n) {
+      if (totals.size() == first)
+      {
+        totals.insert(totals.end(), counts, counts + n);
+      }
+      else
+      {
+        Add(counts, n, &totals[first]);
+      }
+    });
 }
 
 Counts

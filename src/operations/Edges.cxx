@@ -45,7 +45,8 @@ Span(const Extrema & extrema, PixelType type)
 {
   if (type == PixelType::Float32)
   {
-    if (const float span = static_cast<float>(extrema.maximum) - static_cast<float>(extrema.minimum); std::isfinite(span))
+    if (const float span = static_cast<float>(extrema.maximum) - static_cast<float>(extrema.minimum);
+        std::isfinite(span))
     {
       return span;
     }

@@ -123,8 +123,8 @@ Exponential(double x)
   const double mantissa = sum + std::fma(r * r, series, lost);
 
   // 2^k may be beyond a double's range when the result is not, so it is applied in halves.
-  const auto power = [](int exponent) { return BitCast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52); };
-  const int  half = static_cast<int>(k) / 2;
+  const auto   power = [](int exponent) { return BitCast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52); };
+  const int    half = static_cast<int>(k) / 2;
   const double result = mantissa * power(half) * power(static_cast<int>(k) - half);
   return std::isnan(x) ? static_cast<double>(NAN) : result;
 }

@@ -85,7 +85,7 @@ AddOnHost(Sweeper & sweeper, T limit, std::vector<Extrema> & extrema)
     const auto     masked = [mask](std::size_t i) { return mask.Selects(mask.bytes[i]); };
     const auto     find = [&](auto pixels) {
       return mask.bytes == nullptr ? ExtremaOnHost(pixels, chunk.count, all, limit)
-                                       : ExtremaOnHost(pixels, chunk.count, masked, limit);
+                                                 : ExtremaOnHost(pixels, chunk.count, masked, limit);
     };
     if (components == 1)
     {
@@ -137,7 +137,8 @@ struct Keys
 
 /** Finds both extrema in one read. Resident blocks loop over the pixels, so each makes its two atomics only once. */
 template <typename T, typename TPixels>
-__global__ void __launch_bounds__(ExtremaThreads)
+__global__ void
+__launch_bounds__(ExtremaThreads)
   ExtremaKernel(TPixels pixels, ByteMask mask, unsigned int count, T limit, Keys * result)
 {
   using Register = decltype(+T{});
@@ -163,7 +164,8 @@ AddOnDevice(Sweeper & sweeper, T limit, std::vector<Extrema> & extrema)
 {
   const auto components = static_cast<unsigned int>(extrema.size());
   const auto accumulate = [&](const Chunk & chunk, std::uint64_t * words) {
-    const unsigned int resident = chunk.device->multiprocessors * chunk.device->threadsPerMultiprocessor / ExtremaThreads;
+    const unsigned int resident =
+      chunk.device->multiprocessors * chunk.device->threadsPerMultiprocessor / ExtremaThreads;
     const unsigned int tile = ExtremaThreads * detail::PacksInFlight * detail::PackSize<T>;
     const auto         launch = [&](auto pixels, unsigned int component) {
       detail::Launch(ExtremaKernel<T, decltype(pixels)>,
@@ -181,15 +183,16 @@ AddOnDevice(Sweeper & sweeper, T limit, std::vector<Extrema> & extrema)
       components == 1 ? launch(values, c) : launch(Strided<T>{ values + c, components }, c);
     }
   };
-  sweeper.Reduce("extrema", 2 * extrema.size(), accumulate, [&](const std::uint64_t * words, std::size_t first, std::size_t n) {
-    for (std::size_t i = 0; i < n; i += 2)
-    {
-      if (~words[i] <= words[i + 1])
+  sweeper.Reduce(
+    "extrema", 2 * extrema.size(), accumulate, [&](const std::uint64_t * words, std::size_t first, std::size_t n) {
+      for (std::size_t i = 0; i < n; i += 2)
       {
-        extrema[(first + i) / 2].Merge(ToExtrema(Key<T>::Value(~words[i]), Key<T>::Value(words[i + 1])));
+        if (~words[i] <= words[i + 1])
+        {
+          extrema[(first + i) / 2].Merge(ToExtrema(Key<T>::Value(~words[i]), Key<T>::Value(words[i + 1])));
+        }
       }
-    }
-  });
+    });
 }
 #endif
 

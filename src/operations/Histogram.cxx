@@ -49,7 +49,8 @@ public:
       }
       for (unsigned int bin = along.first; bin <= along.last; ++bin)
       {
-        counts[rowBin * edges[0].Bins() + bin] += Sum(row, along.starts[bin], along.starts[bin + 1] + (bin == along.last));
+        counts[rowBin * edges[0].Bins() + bin] +=
+          Sum(row, along.starts[bin], along.starts[bin + 1] + (bin == along.last));
       }
     });
     return counts;

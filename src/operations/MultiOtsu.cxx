@@ -162,7 +162,8 @@ private:
   [[nodiscard]] double
   Finish(const Partial & partial) const
   {
-    return partial.With(partial.frequency, partial.frequency > 0 ? partial.moment / partial.frequency : 0).score / m_Total;
+    return partial.With(partial.frequency, partial.frequency > 0 ? partial.moment / partial.frequency : 0).score /
+           m_Total;
   }
 
   /** ITK subtracts the first combination's moments in one sum, not one by one. */
@@ -195,8 +196,8 @@ private:
       }
       frequency += count;
 
-      // Moving a threshold across empty bins gives only scores that were already seen.
-      const bool    repeats = bin > first && count == 0 && mean == previous && m_Counts[bin + 1] == 0;
+      // Moving a threshold across empty bins repeats scores, but not the first combination's, which is rounded apart.
+      const bool repeats = bin > std::max(first, level + 1) && count == 0 && mean == previous && m_Counts[bin + 1] == 0;
       const Partial partial = before.With(frequency, mean);
       const double  reachable = partial.score + m_Scores.From(bin + 1, cutsLeft);
       if (repeats || reachable < m_Floor || reachable + m_Rounding < (m_BestScore + Negligible) * m_Total)

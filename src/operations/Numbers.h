@@ -74,7 +74,7 @@ After(T value)
   }
 }
 
-/** The next `T` below `value`, which is not the least. */
+/** The next `T` below `value`, which must not be the least integer. */
 template <typename T>
 T
 Before(T value)
@@ -85,7 +85,7 @@ Before(T value)
   }
   else
   {
-    return -After<T>(-value).value_or(value);
+    return -After<T>(-value).value_or(-value);
   }
 }
 

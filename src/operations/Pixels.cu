@@ -24,7 +24,7 @@ struct MaskRule
   T value;
 
   CUDAINTENSITY_RULE std::uint8_t
-  operator()(T pixel) const
+                     operator()(T pixel) const
   {
     return pixel == 0 ? 0 : 2 - (pixel == value);
   }
@@ -46,11 +46,10 @@ UseMask(const Mask & mask, const Options & options, Operands & operands)
   const bool            onDevice = mask.view.location.OnDevice() && options.execution != Execution::Host;
   const Location        location{ onDevice ? mask.view.location.device : Location::Host };
   const std::size_t     count = mask.view.Count();
-  std::shared_ptr<void> bytes = onDevice ? Allocate(location.device, count)
-                                         : std::shared_ptr<void>(::operator new(count), [](void * memory) {
-                                             ::operator delete(memory);
-                                           });
-  Pixels                pixels(mask.view, {}, { onDevice ? Execution::Gpu : Execution::Host, {}, options.workUnits });
+  std::shared_ptr<void> bytes =
+    onDevice ? Allocate(location.device, count)
+             : std::shared_ptr<void>(::operator new(count), [](void * memory) { ::operator delete(memory); });
+  Pixels pixels(mask.view, {}, { onDevice ? Execution::Gpu : Execution::Host, {}, options.workUnits });
   Map(pixels,
       MakePixelMap<T, std::uint8_t>(MaskRule<T>{ value.value_or(0) }),
       { bytes.get(), PixelType::UInt8, location });
@@ -75,7 +74,8 @@ Pixels::Pixels(const View & view, const std::optional<Mask> & mask, const Option
       throw InvalidArgument("the mask must have one value for each of the image's " + std::to_string(view.Count()) +
                             " pixels, but has " + std::to_string(mask->view.Count() * mask->view.components));
     }
-    m_ByteMask = Dispatch(mask->view.type, [&](auto zero) { return UseMask<decltype(zero)>(*mask, options, operands); });
+    m_ByteMask =
+      Dispatch(mask->view.type, [&](auto zero) { return UseMask<decltype(zero)>(*mask, options, operands); });
   }
   m_Sweeper = ChooseSweeper(std::move(operands), options);
 }

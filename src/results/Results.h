@@ -35,7 +35,7 @@ Check(const Request & request);
 Edges
 HistogramEdges(PixelType type, const Extrema & extrema, const Request & request);
 
-/** A scalar or joint histogram. One pass if a range is given, else PassesForHistogram(type, components). */
+/** A scalar or joint histogram. One pass for a given range or 8-bit components, else PassesForHistogram. */
 Histogram
 HistogramOf(const Pieces & pieces, PixelType type, unsigned int components, const Request & request);
 

@@ -12,9 +12,6 @@ constexpr std::size_t BreakEvenPixels = std::size_t{ 1 } << 22;
 /** Starting CUDA takes a third of a second, so it waits until this many pixels in all have been worth a GPU. */
 constexpr std::size_t StartUpPixels = std::size_t{ 1 } << 27;
 
-/** A GPU with less room than this is left alone. */
-constexpr std::size_t WorkingBytes = std::size_t{ 4 } << 20;
-
 bool
 RepaysGpu(std::size_t pixels, Affinity affinity)
 {
@@ -47,7 +44,7 @@ ChooseGpu(const Operands & operands, const Options & options)
     return GetGpu(GetDevice());
   }
   std::shared_ptr<Gpu> gpu = RepaysGpu(operands.input.Count(), options.affinity) ? TryGetGpu(GetDevice()) : nullptr;
-  return gpu && gpu->TryAllocate(WorkingBytes) ? gpu : nullptr;
+  return gpu && gpu->HasRoomToWork() ? gpu : nullptr;
 }
 
 } // namespace

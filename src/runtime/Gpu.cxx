@@ -61,7 +61,7 @@ Gpu::TryAllocate(std::size_t bytes)
   } while (!m_InUse.compare_exchange_weak(inUse, inUse + bytes));
 
   // The deleter exists before the memory does, so that every way out settles the account.
-  std::shared_ptr<void *> allocation(new void *{}, [self = shared_from_this(), bytes](void ** memory) {
+  std::shared_ptr<void *> allocation(new void * {}, [self = shared_from_this(), bytes](void ** memory) {
     if (*memory != nullptr && !self->Inherited())
     {
       const DeviceScope scope(*self->m_Device);

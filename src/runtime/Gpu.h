@@ -75,6 +75,13 @@ public:
   std::shared_ptr<void>
   TryAllocate(std::size_t bytes);
 
+  /** Whether there is memory for the chunks and counters of a usual pass. */
+  bool
+  HasRoomToWork()
+  {
+    return TryAllocate(std::size_t{ 2 } << 20) != nullptr;
+  }
+
   /** The error to throw when `bytes` were needed and TryAllocate gave null. */
   [[nodiscard]] Error
   OutOfMemory(std::size_t bytes) const;

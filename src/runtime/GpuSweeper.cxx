@@ -179,7 +179,7 @@ public:
   Prefault(void * data, std::size_t bytes) override
   {
     if (Knob("K_PREFAULT", 1))
-    m_Upcoming = { data, bytes };
+      m_Upcoming = { data, bytes };
   }
 
 private:

@@ -255,13 +255,15 @@ ReleaseGpuMemory()
 std::shared_ptr<void>
 TryAllocate(int device, std::size_t bytes)
 {
-  return GetGpu(device)->TryAllocate(bytes);
+  const std::shared_ptr<Gpu>  gpu = GetGpu(device);
+  const std::shared_ptr<void> memory = gpu->TryAllocate(bytes);
+  return memory && gpu->HasRoomToWork() ? memory : nullptr;
 }
 
 std::shared_ptr<void>
 Allocate(int device, std::size_t bytes)
 {
-  std::shared_ptr<void> memory = TryAllocate(device, bytes);
+  std::shared_ptr<void> memory = GetGpu(device)->TryAllocate(bytes);
   if (!memory)
   {
     throw GetGpu(device)->OutOfMemory(bytes);

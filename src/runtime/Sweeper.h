@@ -88,7 +88,7 @@ protected:
   MaskFor(const Pass & pass, const void * bytes) const
   {
     ByteMask mask = pass.output == nullptr ? m_Operands.selection : ByteMask{};
-    mask.bytes = static_cast<const std::uint8_t *>(bytes);
+    mask.bytes = pass.output == nullptr || pass.output->masked ? static_cast<const std::uint8_t *>(bytes) : nullptr;
     return mask;
   }
 

@@ -24,7 +24,8 @@ enum class Executor : std::uint8_t
 std::ostream &
 operator<<(std::ostream & stream, Executor executor);
 
-/** Runs a test on one executor. Afterwards it checks that no device memory is held, and restores every setting. */
+/** Runs a test on one executor, which is the default of new filters meanwhile. Afterwards it checks that no device
+ * memory is held, and restores every setting. */
 class ExecutorTest : public testing::TestWithParam<Executor>
 {
 protected:

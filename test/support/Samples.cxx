@@ -41,10 +41,14 @@ T
 Wild(std::uint64_t bits)
 {
   using Limits = std::numeric_limits<T>;
-  constexpr std::array<T, 8> special{ Limits::lowest(),   Limits::max(),
-                                      Limits::infinity(), static_cast<T>(-Limits::infinity()),
-                                      Limits::quiet_NaN(), Limits::denorm_min(),
-                                      T{ 0 },             T{ 1 } };
+  constexpr std::array<T, 8> special{ Limits::lowest(),
+                                      Limits::max(),
+                                      Limits::infinity(),
+                                      static_cast<T>(-Limits::infinity()),
+                                      Limits::quiet_NaN(),
+                                      Limits::denorm_min(),
+                                      T{ 0 },
+                                      T{ 1 } };
   T                          value = special.at(bits % 8);
   if (bits % 61 != 0)
   {

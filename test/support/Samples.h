@@ -11,9 +11,9 @@ namespace cudaintensity::test
 constexpr Number Inf = std::numeric_limits<Number>::infinity();
 constexpr Number NaN = std::numeric_limits<Number>::quiet_NaN();
 
-constexpr std::array<PixelType, 10> PixelTypes{ PixelType::UInt8,   PixelType::Int8,   PixelType::UInt16,
-                                                PixelType::Int16,   PixelType::UInt32, PixelType::Int32,
-                                                PixelType::UInt64,  PixelType::Int64,  PixelType::Float32,
+constexpr std::array<PixelType, 10> PixelTypes{ PixelType::UInt8,  PixelType::Int8,   PixelType::UInt16,
+                                                PixelType::Int16,  PixelType::UInt32, PixelType::Int32,
+                                                PixelType::UInt64, PixelType::Int64,  PixelType::Float32,
                                                 PixelType::Float64 };
 
 /** The least finite value of a type. */

@@ -194,7 +194,8 @@ struct GlobalCounters
 };
 
 template <typename TPixels, typename TRule, typename TCounters>
-__global__ void __launch_bounds__(CountThreads)
+__global__ void
+__launch_bounds__(CountThreads)
   CountKernel(TPixels pixels, ByteMask mask, unsigned int count, TRule rule, TCounters counters, Totals totals)
 {
   counters.Begin([&](unsigned int i) -> unsigned int { return rule(pixels[i]); }, count);

@@ -50,9 +50,9 @@ Launch(void (*kernel)(TParameters...), const Shape & shape, Stream stream, const
     Check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shape.sharedLimit)),
           "reserving shared memory");
   }
-  const cudaLaunchConfig_t configuration{
-    shape.blocks, dim3(shape.threads), shape.sharedBytes, static_cast<cudaStream_t>(stream), nullptr, 0
-  };
+  const cudaLaunchConfig_t configuration{ shape.blocks,      dim3(shape.threads),
+                                          shape.sharedBytes, static_cast<cudaStream_t>(stream),
+                                          nullptr,           0 };
   Check(cudaLaunchKernelEx(&configuration, kernel, arguments...), "launching a kernel");
 }
 

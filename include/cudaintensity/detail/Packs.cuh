@@ -23,9 +23,8 @@ class Pack
   static constexpr std::size_t Bytes = VSize * sizeof(T);
   static constexpr std::size_t Alignment = 16 % Bytes == 0 ? Bytes : alignof(T);
 
-  using Word = std::conditional_t<Alignment % 4 == 0,
-                                  std::uint32_t,
-                                  std::conditional_t<Alignment == 2, std::uint16_t, std::uint8_t>>;
+  using Word = std::
+    conditional_t<Alignment % 4 == 0, std::uint32_t, std::conditional_t<Alignment == 2, std::uint16_t, std::uint8_t>>;
 
 public:
   __device__ static bool

@@ -33,7 +33,7 @@ AgreesWithItk(Range range, const Counts & counts, std::size_t thresholds, bool m
 void
 ExpectAgreement(const CountRule & rule, bool mirrored = false)
 {
-  const std::array<Range, 5>       ranges{ { { -0.5, 255.5 }, { 0, 1 }, { -896, 1167.16 }, { -3, 3 }, { 30000, 30100 } } };
+  const std::array<Range, 5> ranges{ { { -0.5, 255.5 }, { 0, 1 }, { -896, 1167.16 }, { -3, 3 }, { 30000, 30100 } } };
   const std::array<std::size_t, 5> mostBins{ 300, 100, 40, 24, 18 };
   std::mt19937_64                  random(3);
   for (std::size_t trial = 0; trial < 600; ++trial)

@@ -170,7 +170,9 @@ TEST_P(Layout, StridedViewsGiveTheResultsOfACleanCopy)
     { "broadcast row", 50, { { 50, 1 }, { 30, 0 } } },
     { "broadcast pixel", 50, { { 300, 0 }, { 4, 1 } } },
     { "overlapping", 0, { { 33, 1 }, { 40, 2 } } },
-    { "nine axes", 0, { { 2, 1 }, { 2, 3 }, { 2, 7 }, { 2, 15 }, { 2, 31 }, { 2, 63 }, { 2, 127 }, { 2, 255 }, { 3, 511 } } }
+    { "nine axes",
+      0,
+      { { 2, 1 }, { 2, 3 }, { 2, 7 }, { 2, 15 }, { 2, 31 }, { 2, 63 }, { 2, 127 }, { 2, 255 }, { 3, 511 } } }
   };
   for (const PixelType type : PixelTypes)
   {
@@ -233,8 +235,7 @@ TEST_P(Layout, InputMaskAndOutputMayEachBeOnTheHostOrTheDevice)
         for (const Place output : Places())
         {
           SCOPED_TRACE(Case(samples.type, execution, input, mask, output));
-          answers.Check(
-            Buffer(samples, input).AsView(), Buffer(selection.mask, mask).AsView(), output, { execution });
+          answers.Check(Buffer(samples, input).AsView(), Buffer(selection.mask, mask).AsView(), output, { execution });
         }
       }
     }

@@ -25,10 +25,11 @@ Arguments(PixelType type)
   Samples small = Random(type, 20000, Spread::Uniform);
   for (std::size_t i = 0; i < small.Size(); ++i)
   {
-    small.Set(i, IsInteger(type) ? static_cast<Number>(i) - 800 : std::ldexp(small[i] - 1000, -static_cast<int>(i % 16)));
+    small.Set(i,
+              IsInteger(type) ? static_cast<Number>(i) - 800 : std::ldexp(small[i] - 1000, -static_cast<int>(i % 16)));
   }
-  const std::vector<double> expLimits{ 88.72283905206835, -87.33654475, -103.9720771, 709.782712893384, -708.39641853,
-                                       -745.1332191019412 };
+  const std::vector<double> expLimits{ 88.72283905206835, -87.33654475,  -103.9720771,
+                                       709.782712893384,  -708.39641853, -745.1332191019412 };
   for (const Samples & more : { small, Random(type, 20000, Spread::Wild), Around(type, expLimits, 50) })
   {
     all.bytes.insert(all.bytes.end(), more.bytes.begin(), more.bytes.end());
@@ -90,7 +91,8 @@ TEST_P(Maps, LogOfOneAndExpOfZeroAreExact)
   {
     EXPECT_TRUE(Same(Mapped(Log, Of(real, { 1, 0, -0.0, -1, Inf, -Inf, NaN }), real),
                      Of(real, { 0, -Inf, -Inf, NaN, Inf, NaN, NaN })));
-    EXPECT_TRUE(Same(Mapped(Exp, Of(real, { 0, -Inf, Inf, NaN, 1e30, -1e30 }), real), Of(real, { 1, 0, Inf, NaN, Inf, 0 })));
+    EXPECT_TRUE(
+      Same(Mapped(Exp, Of(real, { 0, -Inf, Inf, NaN, 1e30, -1e30 }), real), Of(real, { 1, 0, Inf, NaN, Inf, 0 })));
   }
 }
 
@@ -120,7 +122,8 @@ TEST_P(Maps, LogToAnIntegerIsExactAroundEveryPowerOfE)
       powers.push_back(static_cast<double>(std::exp(k - std::copysign(static_cast<Number>(halfUlp), k))));
     }
     const Samples arguments = Around(type, powers, IsInteger(type) && SizeOf(type) == 8 ? 2100 : 20);
-    EXPECT_TRUE(Same(Mapped(Log, arguments, PixelType::Int16), ReferenceLog(arguments, PixelType::Int16))) << Case(type);
+    EXPECT_TRUE(Same(Mapped(Log, arguments, PixelType::Int16), ReferenceLog(arguments, PixelType::Int16)))
+      << Case(type);
   }
 }
 
@@ -144,7 +147,8 @@ TEST_P(Maps, ExpToAnyIntegerTypeTruncatesAndSaturates)
 {
   for (const PixelType type : PixelTypes)
   {
-    const Samples arguments = Of(type, { -Inf, -3, 0, 0.5, 1, 2.25, 4, 5, 6, 10, 11, 12, 21, 22, 23, 45, 100, Inf, NaN });
+    const Samples arguments =
+      Of(type, { -Inf, -3, 0, 0.5, 1, 2.25, 4, 5, 6, 10, 11, 12, 21, 22, 23, 45, 100, Inf, NaN });
     for (const PixelType integer : PixelTypes)
     {
       if (IsInteger(integer))
@@ -168,7 +172,8 @@ TEST_P(Maps, ThresholdAndLabelWriteAnyValueOfAnyType)
       for (const Place place : Places())
       {
         SCOPED_TRACE(Case(type, "to", NameOf(to), place));
-        EXPECT_TRUE(Same(Mapped(Thresholding(interval), samples, to, place), ReferenceThreshold(samples, to, interval)));
+        EXPECT_TRUE(
+          Same(Mapped(Thresholding(interval), samples, to, place), ReferenceThreshold(samples, to, interval)));
         EXPECT_TRUE(Same(Mapped(Labelling(steps), samples, to, place), ReferenceLabels(samples, to, steps)));
       }
     }
@@ -236,8 +241,8 @@ TEST_P(Maps, LabelsChangeJustAboveEachThreshold)
       std::vector<double> centres = thresholds;
       centres.insert(centres.end(), { -HUGE_VAL, 0x1p60 + 128, std::nan(""), HUGE_VAL });
       const Samples samples = Around(type, centres, 140);
-      EXPECT_TRUE(Same(Mapped(Labelling(steps), samples, PixelType::UInt16),
-                       ReferenceLabels(samples, PixelType::UInt16, steps)))
+      EXPECT_TRUE(
+        Same(Mapped(Labelling(steps), samples, PixelType::UInt16), ReferenceLabels(samples, PixelType::UInt16, steps)))
         << Case(type, thresholds.size(), "thresholds");
     }
   }

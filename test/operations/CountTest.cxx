@@ -51,7 +51,8 @@ ExpectJointCounts(PixelType type, const std::vector<std::size_t> & bins, Spread 
   {
     // A tenth of each component's range is left out, so that samples are dropped.
     const Number lower = extrema[c].minimum * 0.9L + extrema[c].maximum * 0.1L;
-    edges.push_back(MakeEdges(AutomaticRange({ std::min(lower, extrema[c].maximum), extrema[c].maximum }, bins[c]), bins[c]));
+    edges.push_back(
+      MakeEdges(AutomaticRange({ std::min(lower, extrema[c].maximum), extrema[c].maximum }, bins[c]), bins[c]));
   }
   SCOPED_TRACE(Case(type, bins.size(), "components, spread", static_cast<int>(spread)));
   ExpectCounts(samples, edges);
@@ -94,8 +95,8 @@ TEST_P(Count, ValuesAlmostEqualToAnUpperBoundOfZeroAreCountedAsInItk)
   for (const PixelType type : { PixelType::Float32, PixelType::Float64 })
   {
     const Samples samples = Around(type, { 0, 1e-30, 0.1 * 0x1p-52, 1e-16, 1e-8 }, 6);
-    EXPECT_TRUE(Same(CountBins(Bound(samples).GetPieces(), type, { MakeEdges({ -1, 0 }, 4) }),
-                     ItkCounts(samples, { -1, 0 }, 4)));
+    EXPECT_TRUE(
+      Same(CountBins(Bound(samples).GetPieces(), type, { MakeEdges({ -1, 0 }, 4) }), ItkCounts(samples, { -1, 0 }, 4)));
   }
 }
 

@@ -1,0 +1,102 @@
+#ifndef itkCudaFilter_h
+#define itkCudaFilter_h
+
+#include "itkCudaFilterBase.h"
+#include "itkCudaPasses.h"
+
+/** Declares the members that ITK expects of every concrete filter. */
+#define itkCudaFilterMacro(name)                                                                                       \
+  ITK_DISALLOW_COPY_AND_MOVE(name);                                                                                    \
+  using Self = name;                                                                                                   \
+  using Pointer = ::itk::SmartPointer<Self>;                                                                           \
+  using ConstPointer = ::itk::SmartPointer<const Self>;                                                                \
+  itkNewMacro(Self);                                                                                                   \
+  itkOverrideGetNameOfClassMacro(name)
+
+namespace itk
+{
+
+/** \class CudaFilter
+ * \brief Joins a CPU twin to CudaFilterBase.
+ *
+ * The mixins are thin, and leave the work to code that does not depend on pixel types, because a factory or the Python
+ * package instantiates hundreds of them.
+ * \tparam TSelf The concrete filter. Anything derived from it counts as a user's subclass.
+ * \tparam TTwin The ITK filter that it replaces.
+ * \tparam TBase CudaFilterBase, or a class derived from it.
+ * \ingroup CudaIntensity */
+template <typename TSelf, typename TTwin, typename TBase = CudaFilterBase>
+class ITK_TEMPLATE_EXPORT CudaFilter
+  : public TTwin
+  , public TBase
+{
+public:
+  /** The ITK filter that this one replaces. */
+  using Twin = TTwin;
+  /** As ITK's filters name it. */
+  using Superclass = TTwin;
+
+  /** As ITK's, but an exception leaves the pipeline ready for another update. */
+  void
+  UpdateOutputInformation() override
+  {
+    this->ResetOnFailure([this] { TTwin::UpdateOutputInformation(); });
+  }
+
+  /** Likewise. */
+  void
+  PropagateRequestedRegion(DataObject * output) override
+  {
+    this->ResetOnFailure([this, output] { TTwin::PropagateRequestedRegion(output); });
+  }
+
+  /** Likewise. It takes a CUDA producer's pixels on the GPU, where that is safe. */
+  void
+  UpdateOutputData(DataObject * output) override
+  {
+    if (!this->m_Updating)
+    {
+      this->UpdateGuarded([this, output] {
+        this->BeforePullingInputs();
+        ProcessObject::UpdateOutputData(output);
+      });
+    }
+  }
+
+protected:
+  CudaFilter()
+    : TBase(static_cast<ProcessObject &>(*this))
+  {}
+  ~CudaFilter() override = default;
+
+  /** A sink chooses its first request here. */
+  virtual void
+  BeforePullingInputs()
+  {}
+
+  /** True for a user's subclass. */
+  [[nodiscard]] bool
+  RunsUserCode() const override
+  {
+    return typeid(*this) != typeid(TSelf);
+  }
+
+  /** Adds the executor. */
+  void
+  PrintSelf(std::ostream & os, Indent indent) const override
+  {
+    TTwin::PrintSelf(os, indent);
+    this->PrintExecution(os, indent);
+  }
+
+private:
+  DataObject *
+  GetHandOverInput() override
+  {
+    return this->ProcessObject::GetInput("MaskImage") == nullptr ? this->GetPrimaryInput() : nullptr;
+  }
+};
+
+} // namespace itk
+
+#endif

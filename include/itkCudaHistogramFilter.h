@@ -1,0 +1,126 @@
+#ifndef itkCudaHistogramFilter_h
+#define itkCudaHistogramFilter_h
+
+#include "itkCudaHistogramConversion.h"
+#include "itkCudaSinkFilter.h"
+
+namespace itk
+{
+namespace CudaDetail
+{
+
+/** The settings of an ImageToHistogramFilter. The arrays are null where they were not set. */
+struct HistogramSettings
+{
+  cudaintensity::PixelType       type;
+  unsigned int                   components;
+  bool                           automatic;
+  double                         marginalScale;
+  const ItkHistogram::SizeType * size;
+  const Array<double> *          minimum;
+  const Array<double> *          maximum;
+
+  /** Throws for settings that no image could satisfy. */
+  void
+  Check() const
+  {
+    this->CheckLength("HistogramSize", size);
+    cudaintensity::CheckBins(this->Bins(), "HistogramSize");
+    for (unsigned int c = 0; c < components && !automatic; ++c)
+    {
+      cudaintensity::CheckRange(this->GivenRange(c));
+    }
+  }
+
+  [[nodiscard]] unsigned int
+  CountPasses() const
+  {
+    return automatic ? PassesForHistogram(type, components) : 1;
+  }
+
+  [[nodiscard]] cudaintensity::Histogram
+  Compute(const cudaintensity::Pieces & pieces) const
+  {
+    const auto edgesFor = [this](const std::vector<cudaintensity::Extrema> & extrema) {
+      const std::vector<std::size_t>    bins = this->Bins();
+      std::vector<cudaintensity::Edges> edges;
+      for (unsigned int c = 0; c < components; ++c)
+      {
+        const bool given = !automatic || (extrema[c].Empty() && minimum != nullptr && maximum != nullptr);
+        edges.push_back(
+          MakeEdges(given ? this->GivenRange(c) : AutomaticRange(extrema[c], bins[c], marginalScale), bins[c]));
+      }
+      return edges;
+    };
+    if (automatic)
+    {
+      return ComputeHistogram(pieces, type, components, edgesFor);
+    }
+    cudaintensity::Histogram histogram{ edgesFor({}), {} };
+    histogram.counts = CountBins(pieces, type, histogram.edges);
+    return histogram;
+  }
+
+private:
+  template <typename TArray>
+  void
+  CheckLength(const std::string & name, const TArray * array) const
+  {
+    if (array != nullptr && array->Size() < components)
+    {
+      throw cudaintensity::InvalidArgument(name + " has " + std::to_string(array->Size()) +
+                                           " elements, for pixels of " + std::to_string(components) + " components");
+    }
+  }
+
+  [[nodiscard]] std::vector<std::size_t>
+  Bins() const
+  {
+    return size != nullptr ? std::vector<std::size_t>(size->begin(), size->begin() + components)
+                           : std::vector<std::size_t>(components, 256);
+  }
+
+  [[nodiscard]] cudaintensity::Range
+  GivenRange(unsigned int component) const
+  {
+    this->CheckLength("HistogramBinMinimum", minimum);
+    this->CheckLength("HistogramBinMaximum", maximum);
+    const cudaintensity::Range whole = TypeRange(type);
+    return { minimum != nullptr ? (*minimum)[component] : whole.lower,
+             maximum != nullptr ? (*maximum)[component] : whole.upper };
+  }
+};
+
+} // namespace CudaDetail
+
+/** \class CudaHistogramFilter
+ * \brief The mixin for ImageToHistogramFilter and its masked subclass.
+ * \ingroup CudaIntensity */
+template <typename TSelf, typename TTwin>
+class ITK_TEMPLATE_EXPORT CudaHistogramFilter : public CudaSinkFilter<TSelf, TTwin>
+{
+protected:
+  CudaHistogramFilter() = default;
+  ~CudaHistogramFilter() override = default;
+
+  void
+  Compute(const std::vector<typename TTwin::RegionType> & regions) override
+  {
+    const auto valueOf = [](const auto * decorator) { return decorator != nullptr ? &decorator->Get() : nullptr; };
+    const auto inputs = this->GetPassInputs();
+    const CudaDetail::HistogramSettings settings{ inputs.image.type,
+                                                  this->GetInput()->GetNumberOfComponentsPerPixel(),
+                                                  this->GetAutoMinimumMaximumInput() && this->GetAutoMinimumMaximum(),
+                                                  this->GetMarginalScale(),
+                                                  valueOf(this->GetHistogramSizeInput()),
+                                                  valueOf(this->GetHistogramBinMinimumInput()),
+                                                  valueOf(this->GetHistogramBinMaximumInput()) };
+    settings.Check();
+    typename CudaHistogramFilter::Passes passes(*this, inputs, settings.CountPasses(), cudaintensity::Affinity::BySize);
+    CudaDetail::Fill(*this->GetOutput(), settings.Compute(passes.Over(regions)));
+  }
+};
+
+} // namespace itk
+
+#endif

@@ -1,0 +1,90 @@
+#ifndef itkCudaOtsuMultipleThresholdsImageFilter_h
+#define itkCudaOtsuMultipleThresholdsImageFilter_h
+
+#include "itkCudaThresholdFilter.h"
+#include "itkCudaThresholdSelection.h"
+#include "itkOtsuMultipleThresholdsImageFilter.h"
+
+namespace itk
+{
+
+/** \class CudaOtsuMultipleThresholdsImageFilter
+ * \brief OtsuMultipleThresholdsImageFilter on the GPU: the same thresholds and labels, and it streams.
+ *
+ * The search takes milliseconds for any usual number of thresholds. With ValleyEmphasis it is ITK's own, whose time
+ * grows as the bins to the power of the thresholds. NaN gets the top label, as it does in ITK.
+ * \ingroup CudaIntensity */
+template <typename TInputImage, typename TOutputImage>
+class ITK_TEMPLATE_EXPORT CudaOtsuMultipleThresholdsImageFilter
+  : public CudaThresholdFilter<CudaOtsuMultipleThresholdsImageFilter<TInputImage, TOutputImage>,
+                               OtsuMultipleThresholdsImageFilter<TInputImage, TOutputImage>>
+{
+public:
+  itkCudaFilterMacro(CudaOtsuMultipleThresholdsImageFilter);
+
+protected:
+  CudaOtsuMultipleThresholdsImageFilter() = default;
+
+  /** Histogram, search, labels. */
+  void
+  GenerateData() override
+  {
+    if (cudaintensity::CheckBins({ this->GetNumberOfHistogramBins() }, "NumberOfHistogramBins") <=
+        this->GetNumberOfThresholds())
+    {
+      itkExceptionMacro("NumberOfHistogramBins, " << this->GetNumberOfHistogramBins()
+                                                  << ", must be above NumberOfThresholds, "
+                                                  << this->GetNumberOfThresholds() << '.');
+    }
+    this->Run({ cudaintensity::PassesForHistogram(Type, 1),
+                [this](const cudaintensity::Pieces & pieces) { this->Choose(pieces); },
+                [this](auto & pixels, const auto & output) { this->Apply(pixels, output); },
+                false });
+  }
+
+private:
+  static constexpr cudaintensity::PixelType Type = cudaintensity::PixelTypeOf<typename TInputImage::PixelType>();
+
+  void
+  Choose(const cudaintensity::Pieces & pieces)
+  {
+    const auto histogram = cudaintensity::ComputeHistogram(pieces, Type, 1, [this](const auto & extrema) {
+      return std::vector{ MultiOtsuEdges(Type, extrema[0], this->GetNumberOfHistogramBins()) };
+    });
+    if (CudaDetail::CountsNothing(histogram))
+    {
+      itkExceptionMacro("There is no pixel to choose thresholds from: the image is empty, or all NaN or infinite.");
+    }
+    // The twin's getter is not virtual, so its own vector must hold the result.
+    auto & thresholds = const_cast<std::vector<double> &>(this->GetThresholds());
+    if (!this->GetValleyEmphasis())
+    {
+      thresholds = cudaintensity::MultiOtsu(histogram, this->GetNumberOfThresholds(), this->GetReturnBinMidpoint());
+      return;
+    }
+    const auto calculator = Self::OtsuCalculatorType::New();
+    calculator->SetInputHistogram(CudaDetail::ToItk(histogram));
+    calculator->SetNumberOfThresholds(this->GetNumberOfThresholds());
+    calculator->SetReturnBinMidpoint(this->GetReturnBinMidpoint());
+    calculator->ValleyEmphasisOn();
+    calculator->Compute();
+    thresholds = calculator->GetOutput();
+  }
+
+  void
+  Apply(cudaintensity::Pixels & pixels, const cudaintensity::Output & output) const
+  {
+    using Label = typename TOutputImage::PixelType;
+    cudaintensity::Steps steps{ this->GetThresholds(), {} };
+    for (std::size_t i = 0; i <= steps.thresholds.size(); ++i)
+    {
+      steps.labels.push_back(static_cast<Label>(static_cast<Label>(i) + this->GetLabelOffset()));
+    }
+    steps.nan = steps.labels.back();
+    cudaintensity::Label(pixels, steps, output);
+  }
+};
+
+} // namespace itk
+
+#endif

@@ -1,0 +1,84 @@
+#ifndef itkCudaSinkFilter_h
+#define itkCudaSinkFilter_h
+
+#include "itkCudaFilter.h"
+
+namespace itk
+{
+
+/** \class CudaSinkFilter
+ * \brief The mixin for statistics of a whole image, which may be streamed in several passes.
+ * \tparam TSelf The concrete filter, which overrides Compute.
+ * \tparam TTwin An ImageSink.
+ * \ingroup CudaIntensity */
+template <typename TSelf, typename TTwin>
+class ITK_TEMPLATE_EXPORT CudaSinkFilter : public CudaFilter<TSelf, TTwin>
+{
+protected:
+  /** The passes of one update. */
+  using Passes = CudaDetail::Passes<TTwin::InputImageDimension>;
+  /** The image, and any mask. */
+  using Inputs = CudaDetail::Inputs<TTwin::InputImageDimension>;
+
+  CudaSinkFilter() = default;
+  ~CudaSinkFilter() override = default;
+
+  /** Makes the passes over `regions`, and sets the outputs. */
+  virtual void
+  Compute(const typename Passes::Regions & regions) = 0;
+
+  /** The image alone, unless overridden. */
+  [[nodiscard]] virtual Inputs
+  GetPassInputs() const
+  {
+    return { this->GetInput() };
+  }
+
+  /** Requests the first piece. */
+  void
+  BeforePullingInputs() override
+  {
+    const Inputs inputs = this->GetPassInputs();
+    inputs.Request(this->SplitInput().front());
+    inputs.image.image->PropagateRequestedRegion();
+  }
+
+  /** Compute, between the hooks that a subclass may override. */
+  void
+  GenerateData() override
+  {
+    this->BeforeStreamedGenerateData();
+    this->Compute(this->SplitInput());
+    this->AfterStreamedGenerateData();
+  }
+
+  /** The twin's would overwrite the outputs. */
+  void
+  AfterStreamedGenerateData() override
+  {}
+
+  /** The twin ignores its input's ReleaseDataFlag. Here it is honoured for images that can be computed again. */
+  void
+  ReleaseInputs() override
+  {
+    for (const DataObject::Pointer & input : this->GetInputs())
+    {
+      if (input && input->ShouldIReleaseData() && input->GetSource())
+      {
+        input->ReleaseData();
+      }
+    }
+  }
+
+private:
+  typename Passes::Regions
+  SplitInput()
+  {
+    return CudaDetail::Split(
+      this->GetInput()->GetLargestPossibleRegion(), this->GetNumberOfStreamDivisions(), this->GetRegionSplitter());
+  }
+};
+
+} // namespace itk
+
+#endif
