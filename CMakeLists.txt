@@ -17,10 +17,11 @@ endif()
 
 add_subdirectory(src)
 
-# What users link: the filter headers, the core and ITK.
-add_library(CudaIntensity INTERFACE)
-add_library(CudaIntensity::CudaIntensity ALIAS CudaIntensity)
-target_link_libraries(CudaIntensity INTERFACE CudaIntensityCore)
+# The filter headers, with the core and ITK.
+add_library(CudaIntensityFilters INTERFACE)
+add_library(CudaIntensity::Filters ALIAS CudaIntensityFilters)
+set_target_properties(CudaIntensityFilters PROPERTIES EXPORT_NAME Filters)
+target_link_libraries(CudaIntensityFilters INTERFACE CudaIntensityCore)
 add_subdirectory(src/results)
 
 if(SKBUILD)
@@ -29,20 +30,17 @@ if(SKBUILD)
 endif()
 
 include(module/cmake/UseItk.cmake)
-cudaintensity_use_itk(CudaIntensity BUILD_INTERFACE)
+cudaintensity_use_itk(CudaIntensityFilters BUILD_INTERFACE)
 
 option(CudaIntensity_BUILD_COMMAND "Build itk-cuda" ${PROJECT_IS_TOP_LEVEL})
-option(CudaIntensity_BUILD_PLUGIN "Build the plugin for ITK_AUTOLOAD_PATH" ${PROJECT_IS_TOP_LEVEL})
 option(CudaIntensity_BUILD_VTK "Build the VTK component" OFF)
 option(CudaIntensity_BUILD_TESTS "Build the tests and the examples" OFF)
 option(CudaIntensity_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 
 include(GNUInstallDirs)
+add_subdirectory(module/factory)
 if(CudaIntensity_BUILD_VTK)
   add_subdirectory(module/vtk)
-endif()
-if(CudaIntensity_BUILD_PLUGIN)
-  add_subdirectory(module/plugin)
 endif()
 if(CudaIntensity_BUILD_COMMAND)
   add_subdirectory(apps)

@@ -6,7 +6,7 @@ add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-O0>)
 file(GLOB support CONFIGURE_DEPENDS support/*.cxx)
 add_library(TestSupport STATIC ${support})
 target_include_directories(TestSupport PUBLIC support ${CudaIntensity_SOURCE_DIR}/src)
-target_link_libraries(TestSupport PUBLIC CudaIntensity::CudaIntensity GTest::gtest_main)
+target_link_libraries(TestSupport PUBLIC CudaIntensity::Filters GTest::gtest_main)
 target_compile_options(TestSupport PRIVATE -O1)
 
 # One GoogleTest program, from every source in a folder.

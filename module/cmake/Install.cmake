@@ -1,7 +1,7 @@
 include(CMakePackageConfigHelpers)
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/CudaIntensity)
-install(TARGETS CudaIntensity CudaIntensityCore EXPORT CudaIntensityTargets
+install(TARGETS CudaIntensity CudaIntensityFilters CudaIntensityCore EXPORT CudaIntensityTargets
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/CudaIntensity)
 install(DIRECTORY include/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/CudaIntensity)
 install(EXPORT CudaIntensityTargets NAMESPACE CudaIntensity:: DESTINATION ${package})

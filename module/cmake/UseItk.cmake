@@ -7,6 +7,7 @@ function(cudaintensity_use_itk target scope)
   endif()
   target_include_directories(${target} SYSTEM INTERFACE "$<${scope}:${ITK_INCLUDE_DIRS}>")
   target_link_libraries(${target} INTERFACE "$<${scope}:${ITK_LIBRARIES}>")
+  set(CudaIntensity_ITK_IS_SHARED ${ITK_BUILD_SHARED} PARENT_SCOPE)
 
   # Conda's ITK needs the libstdc++ beside it, which may be newer than the compiler's.
   get_target_property(common ITKCommon LOCATION)

@@ -1,0 +1,236 @@
+// Times each workload in each way, and checks each of our results against ITK's. run.py turns the times into ratios.
+
+#include "Workload.h"
+
+#include <benchmark/benchmark.h>
+
+#include <chrono>
+#include <cmath>
+
+namespace cudaintensity::bench
+{
+namespace
+{
+
+using Size = std::array<std::size_t, 3>;
+
+constexpr std::size_t              GiB = std::size_t{ 1 } << 30;
+constexpr Size                     Volume{ 512, 512, 512 };
+constexpr std::array<PixelType, 3> UsualTypes{ PixelType::UInt8, PixelType::Int16, PixelType::Float32 };
+constexpr std::array<PixelType, 3> OtherTypes{ PixelType::Int32, PixelType::Int64, PixelType::Float64 };
+constexpr std::array               Distributions{ "scan", "uniform", "constant" };
+constexpr std::array               Operations{ "otsu", "histogram", "minmax", "log" };
+
+Trials
+TrialsOf(const Workload & workload, const std::string & way)
+{
+  if (way == "cub")
+  {
+    return CubTrials(workload);
+  }
+  return Dispatch(workload.type, [&](auto zero) -> Trials {
+    using T = decltype(zero);
+    if constexpr (sizeof(T) == 1 ? std::is_unsigned_v<T> : std::is_signed_v<T>)
+    {
+      return FilterTrials<T>(workload, way);
+    }
+    throw InvalidArgument("the filters are not compiled for this type");
+  });
+}
+
+bool
+AgreesWithItk(const Workload & workload, const Result & result)
+{
+  static std::pair<std::string, Result> reference;
+  if (const Workload tile = workload.Tile(); reference.first != tile.Name())
+  {
+    const Trial trial = TrialsOf(tile, "itk")();
+    trial.run();
+    reference = { tile.Name(), trial.result() };
+  }
+  const double ulp = workload.operation != "log" ? 0 : workload.type == PixelType::Float64 ? 0x1p-52 : 0x1p-23;
+  const auto   close = [ulp](double a, double b) {
+    return a == b || std::abs(a - b) <= ulp * std::abs(b) || (std::isnan(a) && std::isnan(b));
+  };
+  const Result & expected = reference.second;
+  return result.numbers == expected.numbers &&
+         std::equal(result.pixels.begin(), result.pixels.end(), expected.pixels.begin(), expected.pixels.end(), close);
+}
+
+double
+Seconds(const std::function<void()> & run)
+{
+  const auto start = std::chrono::steady_clock::now();
+  run();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+/** Each repetition is one run, and the median is reported. The first repetition makes the inputs, and with `warm` a
+ * run that is not timed, whose result goes to `check`. */
+void
+Register(const std::string &                         name,
+         int                                         repetitions,
+         bool                                        warm,
+         const std::function<Trials()> &             prepare,
+         const std::function<bool(const Result &)> & check = {})
+{
+  const auto body = [=](benchmark::State & state) {
+    static std::pair<std::string, Trials> current;
+    if (current.first != name)
+    {
+      current = {};
+      SetGpuMemoryLimit(name.find("capped") == std::string::npos ? 0 : GiB / 16);
+      current = { name, prepare() };
+      if (const Trial trial = current.second(); warm && (trial.run(), check && trial.result && !check(trial.result())))
+      {
+        state.SkipWithError("the result is not ITK's");
+        return;
+      }
+    }
+    ResetTransferCounters();
+    while (state.KeepRunning())
+    {
+      state.SetIterationTime(Seconds(current.second().run));
+    }
+    state.counters["uploads"] = static_cast<double>(GetTransferCounters().uploads);
+    state.counters["downloads"] = static_cast<double>(GetTransferCounters().downloads);
+  };
+  benchmark::RegisterBenchmark(name, body)
+    ->Iterations(1)
+    ->Repetitions(repetitions)
+    ->UseManualTime()
+    ->Unit(benchmark::kMillisecond);
+}
+
+void
+Register(const Workload & workload, const std::vector<std::string> & ways)
+{
+  const bool large = workload.Count() >= std::size_t{ 1 } << 26 || workload.operation == "multiotsu";
+  for (const std::string & way : ways)
+  {
+    // ITK takes seconds on the large images, so its time there is a single run's.
+    const bool slow = way == "itk" && large && workload.operation != "minmax";
+    const bool quick = !large || way == "resident" || way == "cub";
+    Register(
+      workload.Name() + '/' + way,
+      slow    ? 1
+      : quick ? 15
+              : 5,
+      !slow,
+      [=] { return TrialsOf(workload, way); },
+      [=](const Result & result) { return workload.operation == "multiotsu" || AgreesWithItk(workload, result); });
+  }
+}
+
+void
+RegisterHostImages()
+{
+  for (const char * operation : Operations)
+  {
+    for (const PixelType type : UsualTypes)
+    {
+      Register({ operation, type, Volume }, { "itk", "gpu", "host", "auto" });
+      Register({ operation, type, Volume, "uniform" }, { "itk", "gpu" });
+      Register({ operation, type, Volume, "constant" }, { "itk", "gpu" });
+      for (const Size & size : { Size{ 64, 64, 1 },
+                                 Size{ 512, 512, 1 },
+                                 Size{ 1024, 1024, 1 },
+                                 Size{ 257, 255, 63 },
+                                 Size{ 256, 256, 256 } })
+      {
+        Register({ operation, type, size }, { "itk", "gpu", "host", "auto" });
+      }
+    }
+  }
+  for (const PixelType type : OtherTypes)
+  {
+    Register({ "otsu", type, Volume }, { "itk", "gpu" });
+  }
+  if (HasRealScan())
+  {
+    Register({ "otsu", PixelType::Int16, Volume, "real" }, { "itk", "gpu", "resident", "cub" });
+    Register({ "histogram", PixelType::Int16, Volume, "real" }, { "itk", "gpu" });
+  }
+  Register({ "otsu", PixelType::UInt8, { 1024, 1024, 1024 } }, { "itk", "auto" });
+  Register({ "otsu", PixelType::Int16, Volume, "scan", 0, "masked" }, { "itk", "gpu" });
+  Register({ "otsu", PixelType::Int16, Volume, "scan", 0, "region" }, { "itk", "gpu" });
+  Register({ "log", PixelType::Float32, Volume, "scan", 0, "region" }, { "itk", "gpu" });
+  Register({ "chain", PixelType::Float32, Volume }, { "itk", "gpu" });
+  Register({ "multiotsu", PixelType::Float32, { 512, 512, 1 }, "scan", 256 }, { "auto" });
+  for (const PixelType type : { PixelType::Int16, PixelType::Float32 })
+  {
+    Register({ "histogram", type, Volume }, { "capped" });
+    Register({ "otsu", type, Volume }, { "capped", "streamed" });
+  }
+}
+
+void
+RegisterResidentImages()
+{
+  const auto gibibyte = [](PixelType type, std::size_t components = 1) {
+    return Size{ 512, 512, GiB / 512 / 512 / SizeOf(type) / components };
+  };
+  for (const char * pixels : Distributions)
+  {
+    for (const PixelType type : UsualTypes)
+    {
+      for (const unsigned int bins : { 256, 4096, 65536 })
+      {
+        if (bins == 256 || type != PixelType::UInt8)
+        {
+          Register({ "histogram", type, gibibyte(type), pixels, bins }, { "resident", "cub" });
+        }
+      }
+      Register({ "histogram", type, gibibyte(type), pixels, 256, "masked" }, { "resident", "cub" });
+      if (type != PixelType::Int16)
+      {
+        Register({ "histogram", type, gibibyte(type, 2), pixels, 256, "joint" }, { "resident", "cub" });
+      }
+      Register({ "minmax", type, gibibyte(type), pixels }, { "resident", "cub" });
+      Register({ "otsu", type, Volume, pixels }, { "resident", "cub" });
+    }
+    Register({ "histogram", PixelType::Int32, gibibyte(PixelType::Int32), pixels, 4096 }, { "resident" });
+  }
+  for (const auto & types : { UsualTypes, OtherTypes })
+  {
+    for (const PixelType type : types)
+    {
+      Register({ "log", type, gibibyte(SizeOf(type) == 8 ? type : PixelType::Float32) }, { "resident" });
+    }
+  }
+  for (const PixelType type : OtherTypes)
+  {
+    Register({ "minmax", type, gibibyte(type) }, { "resident" });
+  }
+}
+
+} // namespace
+} // namespace cudaintensity::bench
+
+int
+main(int argc, char ** argv)
+try
+{
+  using namespace cudaintensity;
+  using namespace cudaintensity::bench;
+  benchmark::Initialize(&argc, argv);
+
+  const Trial  first = TrialsOf({ "otsu", PixelType::Int16, Volume }, "gpu")();
+  const double firstSeconds = Seconds(first.run);
+  benchmark::AddCustomContext("first_call_ms", std::to_string(1000 * firstSeconds));
+  benchmark::AddCustomContext("gpu", GetDeviceProperties().name);
+  for (const std::string what : { "read", "copy", "upload", "download" })
+  {
+    const std::size_t bytes = what == "read" || what == "copy" ? GiB : GiB / 8;
+    Register("floor/" + what + '/' + std::to_string(bytes), 15, true, [=] { return FloorTrials(what, bytes); });
+  }
+  RegisterResidentImages();
+  RegisterHostImages();
+  benchmark::RunSpecifiedBenchmarks();
+  return 0;
+}
+catch (const std::exception & error)
+{
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}

@@ -1,0 +1,196 @@
+#ifndef itkCudaIntensityFactory_h
+#define itkCudaIntensityFactory_h
+
+#include "itkCudaIntensity.h"
+#include "itkObjectFactoryBase.h"
+#include "itkVersion.h"
+
+#include <cxxabi.h>
+
+namespace itk
+{
+
+/** \class CudaIntensityFactory
+ * \brief Makes `New()` on ITK's histogram, min/max, threshold, log and exp filters return the CUDA ones.
+ *
+ * An override matches exact template arguments. With `ITK_CUDA_VERBOSE=1`, each says so on the standard error stream
+ * the first time that it is used.
+ * \ingroup CudaIntensity */
+class CUDAINTENSITY_EXPORT CudaIntensityFactory : public ObjectFactoryBase
+{
+public:
+  ITK_DISALLOW_COPY_AND_MOVE(CudaIntensityFactory);
+
+  /** Standard aliases. */
+  ///@{
+  using Self = CudaIntensityFactory;
+  using Superclass = ObjectFactoryBase;
+  using Pointer = SmartPointer<Self>;
+  using ConstPointer = SmartPointer<const Self>;
+  ///@}
+
+  itkFactorylessNewMacro(Self);
+  itkOverrideGetNameOfClassMacro(CudaIntensityFactory);
+
+  /** Swaps the filters of 2-D and 3-D images of `unsigned char`, `short`, `unsigned short`, `float` and `double`.
+   * Outputs and masks are of `unsigned char` or the input's type; log and exp write that type or `float`. */
+  static void
+  RegisterOneFactory();
+
+  /** Swaps every filter of one more combination of scalar images. */
+  template <typename TInputImage, typename TOutputImage, typename TMaskImage = TOutputImage>
+  static void
+  RegisterImageTypes()
+  {
+    const Pointer factory = New();
+    factory->OverrideStatistics<TInputImage, TMaskImage>();
+    factory->OverrideThresholds<TInputImage, TOutputImage, TMaskImage>();
+    factory->OverrideLogAndExp<TInputImage, TOutputImage>();
+    RegisterFactory(factory);
+  }
+
+  /** Swaps the twins of the given CUDA filters alone. */
+  template <typename... TFilters>
+  static void
+  RegisterFilters()
+  {
+    const Pointer factory = New();
+    factory->Override<TFilters...>();
+    RegisterFactory(factory);
+  }
+
+  /** Undoes all three. Filters that exist stay as they are. */
+  static void
+  UnRegisterFactories()
+  {
+    for (ObjectFactoryBase * factory : GetRegisteredFactories())
+    {
+      if (dynamic_cast<Self *>(factory) != nullptr)
+      {
+        UnRegisterFactory(factory);
+      }
+    }
+  }
+
+  /** Adds what RegisterOneFactory registers to this factory. */
+  void
+  OverrideCommonTypes();
+
+  /** Adds the given CUDA filters to this factory. */
+  template <typename... TFilters>
+  void
+  Override()
+  {
+    (this->Add(typeid(typename TFilters::Twin),
+               typeid(TFilters),
+               []() -> LightObject::Pointer { return TFilters::New().GetPointer(); }),
+     ...);
+  }
+
+  /** Adds min/max and both histogram filters. */
+  template <typename TImage, typename TMask>
+  void
+  OverrideStatistics()
+  {
+    this->Override<CudaMinimumMaximumImageFilter<TImage>,
+                   CudaImageToHistogramFilter<TImage>,
+                   CudaMaskedImageToHistogramFilter<TImage, TMask>>();
+  }
+
+  /** Adds the twelve automatic thresholds and their base class. */
+  template <typename TInput, typename TOutput, typename TMask = TOutput>
+  void
+  OverrideHistogramThresholds()
+  {
+    this->Override<CudaHistogramThresholdImageFilter<TInput, TOutput, TMask>,
+                   CudaHuangThresholdImageFilter<TInput, TOutput, TMask>,
+                   CudaIntermodesThresholdImageFilter<TInput, TOutput, TMask>,
+                   CudaIsoDataThresholdImageFilter<TInput, TOutput, TMask>,
+                   CudaKittlerIllingworthThresholdImageFilter<TInput, TOutput, TMask>,
+                   CudaLiThresholdImageFilter<TInput, TOutput, TMask>,
+                   CudaMaximumEntropyThresholdImageFilter<TInput, TOutput, TMask>,
+                   CudaMomentsThresholdImageFilter<TInput, TOutput, TMask>,
+                   CudaOtsuThresholdImageFilter<TInput, TOutput, TMask>,
+                   CudaRenyiEntropyThresholdImageFilter<TInput, TOutput, TMask>,
+                   CudaShanbhagThresholdImageFilter<TInput, TOutput, TMask>,
+                   CudaTriangleThresholdImageFilter<TInput, TOutput, TMask>,
+                   CudaYenThresholdImageFilter<TInput, TOutput, TMask>>();
+  }
+
+  /** Adds those, multi-Otsu and the binary threshold. */
+  template <typename TInput, typename TOutput, typename TMask = TOutput>
+  void
+  OverrideThresholds()
+  {
+    this->OverrideHistogramThresholds<TInput, TOutput, TMask>();
+    this->Override<CudaOtsuMultipleThresholdsImageFilter<TInput, TOutput>,
+                   CudaBinaryThresholdImageFilter<TInput, TOutput>>();
+  }
+
+  /** Adds log and exp. */
+  template <typename TInput, typename TOutput>
+  void
+  OverrideLogAndExp()
+  {
+    this->Override<CudaLogImageFilter<TInput, TOutput>, CudaExpImageFilter<TInput, TOutput>>();
+  }
+
+  /** The running ITK's, because patch releases are compatible and ITK would warn of any difference. */
+  [[nodiscard]] const char *
+  GetITKSourceVersion() const override
+  {
+    return Version::GetITKSourceVersion();
+  }
+
+  /** For ITK's list of factories. */
+  [[nodiscard]] const char *
+  GetDescription() const override
+  {
+    return "CUDA histogram, min/max, threshold, log and exp filters";
+  }
+
+protected:
+  CudaIntensityFactory() = default;
+  ~CudaIntensityFactory() override = default;
+
+private:
+  /** One class for all overrides, where ITK's CreateObjectFunction would be one for each. */
+  class Creator : public CreateObjectFunctionBase
+  {
+  public:
+    Creator(const char * twin, LightObject::Pointer (*create)())
+      : m_Twin(twin)
+      , m_Create(create)
+    {}
+
+    LightObject::Pointer
+    CreateObject() override
+    {
+      LightObject::Pointer filter = m_Create();
+      const char *         verbose = std::getenv("ITK_CUDA_VERBOSE");
+      if (verbose != nullptr && *verbose != '\0' && *verbose != '0' && !m_Reported.exchange(true))
+      {
+        const std::shared_ptr<char> twin(abi::__cxa_demangle(m_Twin, nullptr, nullptr, nullptr), std::free);
+        std::cerr << "CudaIntensity: " << filter->GetNameOfClass() << " replaces " << twin << std::endl;
+      }
+      return filter;
+    }
+
+  private:
+    const char * m_Twin;
+    LightObject::Pointer (*m_Create)();
+    std::atomic<bool> m_Reported{ false };
+  };
+
+  void
+  Add(const std::type_info & twin, const std::type_info & filter, LightObject::Pointer (*create)())
+  {
+    const CreateObjectFunctionBase::Pointer creator = new Creator(twin.name(), create);
+    creator->UnRegister();
+    this->RegisterOverride(twin.name(), filter.name(), "CUDA filter", true, creator);
+  }
+};
+
+} // namespace itk
+
+#endif
