@@ -4,6 +4,9 @@ channels:
 dependencies:
   - libitk-devel=5.4.7
   - vtk-base
+  # VTK's CMake package refuses to load without these two.
+  - vtk-io-ffmpeg
+  - liblzma-devel
   - cairo
   - gtest
   - benchmark

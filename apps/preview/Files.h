@@ -1,0 +1,25 @@
+#ifndef cudaintensity_preview_Files_h
+#define cudaintensity_preview_Files_h
+
+#include <fstream>
+#include <string>
+
+namespace cudaintensity::preview
+{
+
+/** The extension of a file's name, with its dot, in lower case. */
+std::string
+ExtensionOf(const std::string & name);
+
+/** Throws, with the system's reason, if the last operation on `file` failed. `what` names the file to the user. */
+void
+CheckWritten(const std::ofstream & file, const std::string & what);
+
+/** A function of the module `lib<module>.so`, which lies beside the core library and stays loaded.
+ * If the module was not built, the error says `remedy`. */
+void *
+LoadFunction(const std::string & module, const char * function, const std::string & remedy);
+
+} // namespace cudaintensity::preview
+
+#endif
