@@ -1,0 +1,53 @@
+#ifndef cudaintensity_Arguments_h
+#define cudaintensity_Arguments_h
+
+#include "results/Results.h"
+
+#include <variant>
+
+namespace cudaintensity::command
+{
+
+enum class Verb : std::uint8_t
+{
+  Threshold,
+  Histogram,
+  MinMax,
+  Log,
+  Info,
+  Demo
+};
+
+/** The command line. `itk-cuda --help` says what each part means. */
+struct Arguments
+{
+  Verb verb = Verb::Info;
+  /** The inputs, and without `outputFolder` perhaps an output after them. */
+  std::vector<std::string> files;
+  std::string              outputFolder;
+  std::string              format;
+  std::string              mask;
+  std::string              series;
+  std::string              picture;
+  std::string              surface;
+
+  results::Request            request;
+  std::optional<unsigned int> channel;
+  std::optional<std::size_t>  memory;
+  std::size_t                 phantomSize = 256;
+
+  bool allMethods = false;
+  bool invert = false;
+  bool joint = false;
+  bool json = false;
+  bool csv = false;
+  bool verbose = false;
+};
+
+/** The arguments, or after help or a complaint has been printed, the exit status. */
+std::variant<Arguments, int>
+Parse(int argc, char ** argv);
+
+} // namespace cudaintensity::command
+
+#endif

@@ -1,0 +1,89 @@
+#ifndef cudaintensity_Report_h
+#define cudaintensity_Report_h
+
+#include "Arguments.h"
+
+namespace cudaintensity::command
+{
+
+/** What one method made of an image. */
+struct Outcome
+{
+  std::string method;
+  /** Empty if the method failed. */
+  std::vector<Number> thresholds{};
+  /** The fraction of all pixels that are not 0 in the result. */
+  double foreground = 0;
+  /** Why it failed. */
+  std::string error{};
+};
+
+/** The result for one input. */
+struct Report
+{
+  std::string input;
+  std::string output{};
+  Execution   executor = Execution::Host;
+  PixelType   type = PixelType::UInt8;
+
+  std::vector<std::size_t>     size{};
+  std::optional<Extrema>       extrema{};
+  std::optional<Histogram>     histogram{};
+  std::vector<Outcome>         outcomes{};
+  std::optional<std::uint64_t> nonPositive{};
+  std::optional<std::uint64_t> triangles{};
+  /** For standard error. */
+  std::vector<std::string> notes{};
+};
+
+/** The same work by ITK's filter and by ours. */
+struct Comparison
+{
+  struct Side
+  {
+    Number threshold = 0;
+    /** The first update, which for ours includes starting CUDA. */
+    double firstSeconds = 0;
+    /** The best later update. */
+    double seconds = 0;
+  };
+  std::size_t size = 0;
+  Side        itk{};
+  Side        ours{};
+  Execution   executor = Execution::Host;
+  bool        agree = false;
+};
+
+/** Prints results to standard output, as text, JSON or CSV. Throws if they cannot be written. */
+class Printer
+{
+public:
+  /** With `several` inputs, text and CSV name each. */
+  Printer(const Arguments & arguments, bool several)
+    : m_Arguments(arguments)
+    , m_Several(several)
+  {}
+
+  void
+  Print(const Report & report);
+
+  void
+  Print(const Comparison & comparison) const;
+
+  /** Keeps a batch's JSON at one object for each input. */
+  void
+  PrintFailure(const std::string & input, const std::string & cause) const;
+
+  /** The version, the GPU and the executor. */
+  void
+  PrintInfo() const;
+
+private:
+  const Arguments & m_Arguments;
+  bool              m_Several;
+  std::string       m_CsvHeading;
+};
+
+} // namespace cudaintensity::command
+
+#endif

@@ -1,0 +1,58 @@
+#include "Sink.h"
+
+#include "Text.h"
+#include "io/Geometry.h"
+
+namespace cudaintensity::command
+{
+
+Sink::Sink(const std::string & name, io::Header source, PixelType type, Staging & staging)
+  : m_Name(name)
+  , m_Header(std::move(source))
+{
+  m_Header.type = type;
+  m_Header.components = 1;
+  if (!name.empty())
+  {
+    About("cannot write " + m_Name, [&] {
+      m_Path = staging.Add(name);
+      m_Writer = io::Create(m_Path, m_Header);
+    });
+  }
+}
+
+void
+Sink::Write(const std::byte * pixels, std::size_t count)
+{
+  if (m_Writer)
+  {
+    About("cannot write " + m_Name, [&] { m_Writer->Write(pixels, count); });
+  }
+}
+
+void
+Sink::Finish(std::vector<std::string> & notes)
+{
+  if (!m_Writer)
+  {
+    return;
+  }
+  // Reading the header back tells what the format kept, with no table to go out of date.
+  const io::Geometry kept = About("cannot write " + m_Name, [&] {
+    m_Writer->Finish();
+    return io::Open(m_Path)->header.geometry;
+  });
+  const std::string  lost = io::Differences(m_Header.geometry, io::WithDimension(kept, m_Header.geometry.size.size()));
+  if (!lost.empty())
+  {
+    notes.push_back(m_Name + " cannot hold the image's " + lost + "; .nrrd and .mha can");
+  }
+  const std::string & unit = m_Header.geometry.unit;
+  if ((unit == "µm" || unit == "nm") && kept.unit != unit &&
+      std::abs(kept.spacing[0] / m_Header.geometry.spacing[0] - 1) < 1e-5)
+  {
+    notes.push_back(m_Name + " cannot hold the spacing's unit, which is " + unit);
+  }
+}
+
+} // namespace cudaintensity::command
