@@ -99,7 +99,7 @@ Workload::ValueRange() const
 {
   if (SizeOf(type) > 2)
   {
-    return IsInteger(type) ? Range{ -1 << 19, 1 << 19 } : Range{ 0, 1000 };
+    return IsInteger(type) ? Range{ -(1 << 19), 1 << 19 } : Range{ 0, 1000 };
   }
   const Range whole = TypeRange(type);
   return { whole.lower + 0.5, whole.upper + 0.5 };

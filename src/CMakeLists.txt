@@ -1,6 +1,6 @@
 # The operations and their runtime: one shared library, which links no ITK.
-set(kernels operations/BinCounters.cu operations/Exp.cu operations/Extrema.cu operations/Log.cu operations/Pixels.cu
-            operations/Steps.cu)
+set(kernels operations/BinCounters.cu operations/Exp.cu operations/Extrema.cu operations/Halves.cu operations/Log.cu
+            operations/Pixels.cu operations/Steps.cu)
 add_library(
   CudaIntensityCore SHARED
   ${kernels}

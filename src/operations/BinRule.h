@@ -54,6 +54,7 @@ struct BinRule
   Real         leastPosition = 0;
   Real         greatestPosition = 0;
   unsigned int fractionBits = 0;
+  unsigned int fractionMask = 0;
   /** A guess is certain if its fraction is one of `certainCount`, from `certainFrom` on. */
   unsigned int certainFrom = 0;
   unsigned int certainCount = 0;
@@ -71,9 +72,12 @@ struct BinRule
     {
       distance = value - lowest;
     }
-    Real position = distance * scale + offset;
-    position = position > leastPosition ? position : leastPosition;
-    return static_cast<unsigned int>(position < greatestPosition ? position : greatestPosition);
+    const Real position = distance * scale + offset;
+#ifdef __CUDA_ARCH__ // One instruction each there, but a call on the host.
+    return static_cast<unsigned int>(fmin(fmax(position, leastPosition), greatestPosition));
+#else
+    return static_cast<unsigned int>(std::min(greatestPosition, std::max(leastPosition, position)));
+#endif
   }
 
   CUDAINTENSITY_RULE unsigned int
@@ -82,7 +86,7 @@ struct BinRule
     const unsigned int position = Position(value);
     const unsigned int bin = position >> fractionBits;
     const bool         inside = value >= lowest && value <= highest;
-    if (inside && position - (bin << fractionBits) - certainFrom >= certainCount &&
+    if (inside && ((position - certainFrom) & fractionMask) >= certainCount &&
         (value < starts[bin] || value >= starts[bin + 1]))
     {
       return SearchBins(starts, first, last, bin, value);
@@ -188,6 +192,7 @@ private:
       from = std::max(from, m_Rule.Position(Before(m_Starts[bin])) + 1 - bin * one);
       to = std::min(to, m_Rule.Position(m_Starts[bin]) + one - bin * one);
     }
+    m_Rule.fractionMask = static_cast<unsigned int>(one - 1);
     m_Rule.certainFrom = static_cast<unsigned int>(from);
     m_Rule.certainCount = static_cast<unsigned int>(std::max<std::int64_t>(to - from, 0));
   }

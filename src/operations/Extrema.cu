@@ -106,6 +106,8 @@ AddOnHost(Sweeper & sweeper, T limit, std::vector<Extrema> & extrema)
 
 #ifdef __CUDACC__
 constexpr unsigned int ExtremaThreads = 512;
+/** For each multiprocessor: they keep 64 KiB in flight, and fit on every GPU. */
+constexpr unsigned int ExtremaBlocks = 2;
 
 /** Unsigned integers in the order of the values, so that one atomicMax serves every type. */
 template <typename T>
@@ -138,7 +140,7 @@ struct Keys
 /** Finds both extrema in one read. Resident blocks loop over the pixels, so each makes its two atomics only once. */
 template <typename T, typename TPixels>
 __global__ void
-__launch_bounds__(ExtremaThreads)
+__launch_bounds__(ExtremaThreads, ExtremaBlocks)
   ExtremaKernel(TPixels pixels, ByteMask mask, unsigned int count, T limit, Keys * result)
 {
   using Register = decltype(+T{});
@@ -164,8 +166,7 @@ AddOnDevice(Sweeper & sweeper, T limit, std::vector<Extrema> & extrema)
 {
   const auto components = static_cast<unsigned int>(extrema.size());
   const auto accumulate = [&](const Chunk & chunk, std::uint64_t * words) {
-    const unsigned int resident =
-      chunk.device->multiprocessors * chunk.device->threadsPerMultiprocessor / ExtremaThreads;
+    const unsigned int resident = chunk.device->multiprocessors * ExtremaBlocks;
     const unsigned int tile = ExtremaThreads * detail::PacksInFlight * detail::PackSize<T>;
     const auto         launch = [&](auto pixels, unsigned int component) {
       detail::Launch(ExtremaKernel<T, decltype(pixels)>,

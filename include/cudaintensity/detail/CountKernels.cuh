@@ -35,7 +35,8 @@ SharedWords()
   return words;
 }
 
-__device__ inline void
+/** Returns the first word's address. The shuffle keeps the compiler from working it out again for every pixel. */
+__device__ inline unsigned int
 ClearSharedWords(unsigned int count)
 {
   for (unsigned int i = threadIdx.x; i < count; i += CountThreads)
@@ -43,6 +44,13 @@ ClearSharedWords(unsigned int count)
     SharedWords()[i] = 0;
   }
   __syncthreads();
+  return __shfl_sync(~0U, static_cast<unsigned int>(__cvta_generic_to_shared(SharedWords())), 0);
+}
+
+__device__ inline unsigned int
+AddShared(unsigned int address, unsigned int value)
+{
+  return atomicAdd(static_cast<unsigned int *>(__cvta_shared_to_generic(address)), value);
 }
 
 /** 32-bit counters in shared memory, in as many columns as fit: with one for each lane, no two lanes share a bank.
@@ -53,6 +61,8 @@ struct ColumnCounters
   /** In each slice. One more row of counters takes the other pixels, which spares the loop a branch. */
   unsigned int bins;
   unsigned int columns;
+  /** The address of the thread's column. */
+  unsigned int column = 0;
 
   [[nodiscard]] __host__ __device__ unsigned int
   Words() const
@@ -62,15 +72,15 @@ struct ColumnCounters
 
   template <typename TBinOf>
   __device__ void
-  Begin(const TBinOf &, unsigned int) const
+  Begin(const TBinOf &, unsigned int)
   {
-    ClearSharedWords(Words());
+    column = ClearSharedWords(Words()) + 4 * (threadIdx.x & (columns - 1));
   }
 
   __device__ void
   Count(unsigned int bin, const Totals &) const
   {
-    atomicAdd(SharedWords() + (threadIdx.x & (columns - 1)) + min(bin - blockIdx.y * bins, bins) * columns, 1U);
+    AddShared(column + min(bin - blockIdx.y * bins, bins) * (4 * columns), 1);
   }
 
   __device__ void
@@ -80,9 +90,9 @@ struct ColumnCounters
     for (unsigned int bin = threadIdx.x; bin < bins; bin += CountThreads)
     {
       unsigned int sum = 0;
-      for (unsigned int column = 0; column < columns; ++column)
+      for (unsigned int i = 0; i < columns; ++i)
       {
-        sum += SharedWords()[bin * columns + ((column + bin) & (columns - 1))];
+        sum += SharedWords()[bin * columns + ((i + bin) & (columns - 1))];
       }
       totals.Add(blockIdx.y * bins + bin, sum);
     }
@@ -96,10 +106,12 @@ struct PackedCounters
   static constexpr unsigned int Bins = 1 << 16;
   static constexpr unsigned int Quarter = Bins / 4;
   static constexpr unsigned int Wide = 3 * Quarter;
-  static constexpr unsigned int Words = Wide + Quarter / 2;
+  /** The last takes the pixels that are not for a wide counter, which spares the loop a branch. */
+  static constexpr unsigned int Words = Wide + Quarter / 2 + 1;
 
   /** The bin of the first wide counter. The others follow it, cyclically. */
   unsigned int origin = 0;
+  unsigned int address = 0;
 
   template <typename TBinOf>
   __device__ void
@@ -115,24 +127,20 @@ struct PackedCounters
         origin = (quarter + 1) * Quarter;
       }
     }
-    ClearSharedWords(Words);
+    address = ClearSharedWords(Words);
   }
 
   __device__ void
   Count(unsigned int bin, const Totals & totals) const
   {
-    if (bin >= Bins)
+    const unsigned int slot = bin < Bins ? (bin - origin) % Bins : Bins;
+    AddShared(address + 4 * (slot < Wide ? slot : Words - 1), 1);
+    if (slot - Wide >= Quarter)
     {
-      return;
-    }
-    const unsigned int slot = (bin - origin) % Bins;
-    if (slot < Wide)
-    {
-      atomicAdd(SharedWords() + slot, 1U);
       return;
     }
     const unsigned int shift = slot % 2 * 16;
-    const unsigned int before = atomicAdd(SharedWords() + Wide / 2 + slot / 2, 1U << shift);
+    const unsigned int before = AddShared(address + 4 * (Wide / 2 + slot / 2), 1U << shift);
     if ((before >> shift & 0xFFFF) == 0xFFFF)
     {
       PassOnOverflow(bin, before, totals);

@@ -66,8 +66,12 @@ public:
     T value;
     if constexpr (sizeof(T) < sizeof(Word))
     {
-      const Word shifted = m_Words[i * sizeof(T) / sizeof(Word)] >> (i * sizeof(T) % sizeof(Word) * 8);
-      memcpy(&value, &shifted, sizeof(T));
+      // One permutation, where a shift and a mask would be two instructions.
+      const unsigned int zeros = sizeof(T) == 1 ? 0x4440 : 0x4410;
+      const unsigned int first = i * sizeof(T) % sizeof(Word) * (sizeof(T) == 1 ? 0x01 : 0x11);
+      const unsigned int bits = __byte_perm(m_Words[i * sizeof(T) / sizeof(Word)], 0, zeros + first);
+      __builtin_assume(bits >> (8 * sizeof(T)) == 0);
+      memcpy(&value, &bits, sizeof(T));
     }
     else
     {
@@ -98,39 +102,46 @@ private:
 
 constexpr unsigned int PacksInFlight = 4;
 
-/** Visits the first `packs` packs of aligned pixels. Each block takes tiles of PacksInFlight packs for each thread. */
+/** Visits whole tiles of aligned pixels, which the blocks take in turn. A tile has PacksInFlight packs for each thread.
+ * Each pack's successor is requested before the pack is visited, so the loads never pause for the arithmetic. */
 template <bool VMasked, typename TPixel, typename TVisit>
 __device__ void
-VisitPacks(const TPixel * pixels, ByteMask mask, unsigned int packs, TVisit & visit)
+VisitTiles(const TPixel * pixels, ByteMask mask, unsigned int tiles, TVisit & visit)
 {
   constexpr unsigned int size = PackSize<TPixel>;
+  using Values = Pack<TPixel, size>;
   using Bytes = Pack<std::uint8_t, size>;
-  const bool         maskIsAligned = Bytes::IsAligned(mask.bytes);
-  const unsigned int tile = PacksInFlight * blockDim.x;
-  for (unsigned int first = blockIdx.x * tile + threadIdx.x; first < packs; first += gridDim.x * tile)
-  {
-    Pack<TPixel, size>     values[PacksInFlight];
-    [[maybe_unused]] Bytes bytes[PacksInFlight];
-#pragma unroll
-    for (unsigned int p = 0; p < PacksInFlight; ++p)
+  Values     values[PacksInFlight];
+  Bytes      bytes[PacksInFlight]{};
+  const auto request = [&, maskIsAligned = Bytes::IsAligned(mask.bytes)](unsigned int tile, unsigned int p) {
+    const unsigned int i = ((tile * PacksInFlight + p) * blockDim.x + threadIdx.x) * size;
+    if (tile < tiles)
     {
-      const unsigned int i = min(first + p * blockDim.x, packs - 1) * size;
-      values[p] = Pack<TPixel, size>::Load(pixels + i);
+      values[p] = Values::Load(pixels + i);
       if constexpr (VMasked)
       {
         bytes[p] = maskIsAligned ? Bytes::Load(mask.bytes + i) : Bytes::LoadEach(mask.bytes + i, 0, size);
       }
     }
+  };
+#pragma unroll
+  for (unsigned int p = 0; p < PacksInFlight; ++p)
+  {
+    request(blockIdx.x, p);
+  }
+#pragma unroll 1
+  for (unsigned int tile = blockIdx.x; tile < tiles; tile += gridDim.x)
+  {
 #pragma unroll
     for (unsigned int p = 0; p < PacksInFlight; ++p)
     {
-      if (first + p * blockDim.x < packs)
-      {
+      const Values pack = values[p];
+      const Bytes  selection = bytes[p];
+      request(tile + gridDim.x, p);
 #pragma unroll
-        for (unsigned int i = 0; i < size; ++i)
-        {
-          visit(values[p][i], !VMasked || mask.Selects(bytes[p][i]));
-        }
+      for (unsigned int i = 0; i < size; ++i)
+      {
+        visit(pack[i], !VMasked || mask.Selects(selection[i]));
       }
     }
   }
@@ -151,15 +162,16 @@ VisitPixels(TPixels pixels, ByteMask mask, unsigned int count, TVisit && visit)
     if (16 % sizeof(Pixel) != 0 || address % sizeof(Pixel) == 0)
     {
       head = min(count, static_cast<unsigned int>(-address % 16 / sizeof(Pixel)));
-      const unsigned int packs = (count - head) / PackSize<Pixel>;
-      packed = packs * PackSize<Pixel>;
+      const unsigned int tile = PacksInFlight * blockDim.x * PackSize<Pixel>;
+      const unsigned int tiles = (count - head) / tile;
+      packed = tiles * tile;
       if (mask.bytes == nullptr)
       {
-        VisitPacks<false>(pixels + head, mask, packs, visit);
+        VisitTiles<false>(pixels + head, mask, tiles, visit);
       }
       else
       {
-        VisitPacks<true>(pixels + head, { mask.bytes + head, mask.value, mask.equal }, packs, visit);
+        VisitTiles<true>(pixels + head, { mask.bytes + head, mask.value, mask.equal }, tiles, visit);
       }
     }
   }

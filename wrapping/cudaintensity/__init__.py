@@ -1,0 +1,41 @@
+"""Histograms, extrema, automatic thresholds and logarithms of arrays, on the GPU.
+
+The functions take NumPy, CuPy, PyTorch and Dask arrays, and anything else with DLPack or
+``__cuda_array_interface__``. The ITK filters are in the ``itk`` package, as ``itk.CudaOtsuThresholdImageFilter`` and
+so on.
+"""
+
+from . import _itk_version  # noqa: F401  (It must refuse before the extension is loaded.)
+from ._accelerate import accelerate_itk
+from ._device_array import DeviceArray
+from ._functions import histogram, log, minmax, segment, threshold
+from ._native import (
+    gpu_memory_usage,
+    release_gpu_memory,
+    reset_transfer_counters,
+    set_device,
+    set_gpu_memory_limit,
+    transfer_counters,
+    why_no_gpu,
+)
+from ._native import methods as METHODS
+from ._native import version as __version__
+
+__all__ = [
+    "METHODS",
+    "DeviceArray",
+    "__version__",
+    "accelerate_itk",
+    "gpu_memory_usage",
+    "histogram",
+    "log",
+    "minmax",
+    "release_gpu_memory",
+    "reset_transfer_counters",
+    "segment",
+    "set_device",
+    "set_gpu_memory_limit",
+    "threshold",
+    "transfer_counters",
+    "why_no_gpu",
+]

@@ -1,0 +1,109 @@
+"""The functions on Dask arrays. Workers read their own chunks, and only extrema and counts are merged."""
+
+from collections.abc import Callable, Sequence
+from itertools import repeat
+from typing import Any
+
+import dask
+import dask.array as da
+import numpy as np
+from dask.graph_manipulation import bind
+
+from . import _memory, _native
+from ._memory import Bounds, Settings
+
+_FAN_IN = 8
+
+
+def _align(array: Any, mask: Any) -> tuple[Any, Any]:
+    array = da.asanyarray(array)
+    if mask is None:
+        return array, None
+    if isinstance(mask, da.Array) and np.isnan(array.size):
+        return array, mask
+    _memory.check_mask_shape(array.shape, np.shape(mask))
+    return array, da.asanyarray(mask).rechunk(array.chunks)
+
+
+def _after(step: Any, array: Any, mask: Any) -> tuple[Any, Any]:
+    """The same chunks, read again once ``step`` is done. Otherwise Dask would hold them all from the first pass."""
+    return (bind(array, step), None) if mask is None else bind((array, mask), step)
+
+
+def _reduce(function: Callable[..., Any], merge: Callable[..., Any], array: Any, mask: Any, *arguments: Any) -> Any:
+    masks = repeat(None) if mask is None else mask.to_delayed().ravel()
+    call = dask.delayed(function)
+    parts = [call(*chunk, *arguments) for chunk in zip(array.to_delayed().ravel(), masks, strict=False)]
+    while len(parts) > 1:
+        parts = [dask.delayed(merge)(parts[first : first + _FAN_IN]) for first in range(0, len(parts), _FAN_IN)]
+    return parts[0]
+
+
+def _merge_bounds(parts: Sequence[Bounds]) -> Bounds:
+    return min(part[0] for part in parts), max(part[1] for part in parts)
+
+
+def _bounds_and_counts(array: Any, mask: Any, settings: Settings, for_threshold: bool) -> tuple[Any, Any]:
+    _native.check(array.dtype.name, settings, for_threshold)
+    if settings[2] is not None and not for_threshold:
+        bounds = settings[2]
+    else:
+        bounds = _reduce(_memory.extrema, _merge_bounds, array, mask, True)
+        array, mask = _after(bounds, array, mask)
+    return bounds, _reduce(_memory.count, sum, array, mask, settings, bounds, for_threshold)
+
+
+def _choose(dtype: str, settings: Settings, bounds: Bounds, counts: Any, may_be_empty: bool) -> float:
+    return 0 if may_be_empty and bounds[0] > bounds[1] else _native.choose(dtype, settings, bounds, counts)
+
+
+def _lazy_threshold(array: Any, mask: Any, settings: Settings, may_be_empty: bool) -> Any:
+    bounds, counts = _bounds_and_counts(array, mask, settings, True)
+    return dask.delayed(_choose)(array.dtype.name, settings, bounds, counts, may_be_empty)
+
+
+def _map(function: Callable[..., Any], dtype: str, array: Any, *arguments: Any, drop_axis: Sequence[int] = ()) -> Any:
+    meta = da.utils.meta_from_array(array, array.ndim - len(drop_axis), dtype)
+    return da.map_blocks(function, array, *arguments, meta=meta, drop_axis=list(drop_axis))
+
+
+def _whole_items(array: Any, mask: Any, batch: Sequence[int], settings: Settings) -> tuple[Any, Any, tuple[int, ...]]:
+    """Chunks that hold whole items of a batch, and the pooled axes."""
+    _native.check(array.dtype.name, settings, True)
+    array = array.rechunk({axis: "auto" if axis in batch else -1 for axis in range(array.ndim)})
+    return *_align(array, mask), tuple(axis for axis in range(array.ndim) if axis not in batch)
+
+
+def threshold(array: Any, mask: Any, axis: Any, settings: Settings) -> Any:
+    array, mask = _align(array, mask)
+    if batch := _memory.batch_axes(axis, array.ndim):
+        array, mask, pooled = _whole_items(array, mask, batch, settings)
+        dtype = _native.computed_type(array.dtype.name)
+        return _map(_memory.threshold, dtype, array, mask, pooled, settings, drop_axis=pooled).compute()
+    return _lazy_threshold(array, mask, settings, False).compute()
+
+
+def segment(array: Any, mask: Any, axis: Any, settings: Settings) -> Any:
+    array, mask = _align(array, mask)
+    if batch := _memory.batch_axes(axis, array.ndim):
+        return _map(_memory.segment, "bool", *_whole_items(array, mask, batch, settings), settings)
+    value = _lazy_threshold(array, mask, settings, mask is not None)
+    return _map(_memory.above, "bool", *_after(value, array, mask), value)
+
+
+def histogram(array: Any, mask: Any, settings: Settings) -> tuple[Any, Any]:
+    array, mask = _align(array, mask)
+    bounds, counts = dask.compute(*_bounds_and_counts(array, mask, settings, False))
+    return counts, _native.edges(array.dtype.name, settings, bounds)
+
+
+def log(array: Any) -> Any:
+    return _map(_memory.log, _native.log_type(array.dtype.name), array)
+
+
+def extrema(array: Any, mask: Any, finite: bool) -> Any:
+    return _reduce(_memory.extrema, _merge_bounds, array, mask, finite).compute()
+
+
+def describe(array: Any) -> tuple[Sequence[int], str]:
+    return array.shape, array.dtype.name

@@ -1,0 +1,129 @@
+"""Reads each library's arrays, and makes results of the same kind. It imports none: a caller's is already loaded."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._device_array import DeviceArray
+from ._layout import HOST, Layout, name_of, of_cuda_interface, of_dlpack, of_numpy
+
+
+def is_a(array: object, module: str, name: str) -> bool:
+    return module in sys.modules and isinstance(array, getattr(sys.modules[module], name))
+
+
+class Operand:
+    """A caller's array, kept alive and described. This class serves any library, by the exchange protocols."""
+
+    layout: Layout
+    #: True where a masked array hides a pixel.
+    hidden: NDArray[np.bool_] | None = None
+
+    def __init__(self, array: Any) -> None:
+        self.array = array
+        if hasattr(array, "__dlpack_device__"):
+            self.layout, self._owner = of_dlpack(array)
+        else:
+            self.layout = of_cuda_interface(array.__cuda_array_interface__)
+
+    def empty(self, shape: Sequence[int], dtype: str) -> Any:
+        """A contiguous array to write, on the same device."""
+        return np.empty(shape, dtype) if self.layout.device == HOST else DeviceArray(shape, dtype, self.layout.device)
+
+    def transpose(self, result: Any, order: Sequence[int]) -> Any:
+        return result.transpose(order)
+
+    def like_input(self, result: Any) -> Any:
+        """What ``empty`` made, with one value for each pixel, as the caller's kind of array."""
+        return self._adopt(result)
+
+    def from_numpy(self, values: NDArray[Any]) -> Any:
+        if self.layout.device == HOST:
+            return self._adopt(values)
+        result = self.empty(values.shape, values.dtype.name)
+        _native.copy(of_numpy(values), operand(result).layout)
+        return self._adopt(result)
+
+    def _adopt(self, result: Any) -> Any:
+        namespace = getattr(self.array, "__array_namespace__", None)
+        return namespace().from_dlpack(result) if namespace else result
+
+
+class NumpyOperand(Operand):
+    def __init__(self, array: Any) -> None:
+        self.array = array
+        pixels = np.asarray(array)
+        self._pixels = pixels if pixels.dtype.isnative else pixels.astype(pixels.dtype.newbyteorder("="))
+        self.layout = of_numpy(self._pixels)
+        self._masked = is_a(array, "numpy.ma", "MaskedArray")
+        if self._masked and array.mask is not np.ma.nomask:
+            self.hidden = array.mask
+
+    def like_input(self, result: Any) -> Any:
+        return np.ma.MaskedArray(result, np.ma.getmask(self.array).copy()) if self._masked else result
+
+    def _adopt(self, result: Any) -> Any:
+        return result
+
+
+class CupyOperand(Operand):
+    def __init__(self, array: Any) -> None:
+        self.array = array
+        self._cupy = sys.modules["cupy"]
+        stream = self._cupy.cuda.get_current_stream(array.device.id).ptr
+        self.layout = Layout(array.data.ptr, name_of(array.dtype), array.shape, array.strides, array.device.id, stream)
+
+    def empty(self, shape: Sequence[int], dtype: str) -> Any:
+        with self.array.device:
+            return self._cupy.empty(shape, dtype)
+
+    def from_numpy(self, values: NDArray[Any]) -> Any:
+        with self.array.device:
+            return self._cupy.asarray(values, blocking=True)
+
+    def _adopt(self, result: Any) -> Any:
+        return result
+
+
+class TorchOperand(Operand):
+    def __init__(self, array: Any) -> None:
+        self._torch = sys.modules["torch"]
+        if array.layout != self._torch.strided or array.is_quantized or array.is_nested or array.device.type not in ("cpu", "cuda"):
+            raise TypeError(f"a tensor must be dense and on the CPU or a CUDA GPU, not {array.layout} on {array.device}")
+        self.array = array = array.resolve_neg()
+        if array.numel() > 0 and array.data_ptr() == 0:
+            raise TypeError(f"this {type(array).__name__} has no memory of its own")
+        size = array.element_size()
+        where = (array.device.index, self._torch.cuda.current_stream(array.device).cuda_stream) if array.is_cuda else ()
+        dtype = str(array.dtype).removeprefix("torch.")
+        self.layout = Layout(array.data_ptr(), dtype, tuple(array.shape), [size * n for n in array.stride()], *where)
+
+    def empty(self, shape: Sequence[int], dtype: str) -> Any:
+        return self._torch.empty(tuple(shape), dtype=getattr(self._torch, dtype), device=self.array.device)
+
+    def transpose(self, result: Any, order: Sequence[int]) -> Any:
+        return result.permute(*order)
+
+    def from_numpy(self, values: NDArray[Any]) -> Any:
+        return self._torch.from_numpy(values).to(self.array.device)
+
+    def _adopt(self, result: Any) -> Any:
+        return result
+
+
+def operand(array: Any) -> Operand:
+    if isinstance(array, np.ndarray):
+        return NumpyOperand(array)
+    if is_a(array, "cupy", "ndarray"):
+        return CupyOperand(array)
+    if is_a(array, "torch", "Tensor"):
+        return TorchOperand(array)
+    if hasattr(array, "__dlpack_device__") or hasattr(array, "__cuda_array_interface__"):
+        return Operand(array)
+    if hasattr(array, "__array__"):
+        return NumpyOperand(array)
+    raise TypeError(f"expected an array, not {type(array).__name__}: convert it with numpy.asarray")

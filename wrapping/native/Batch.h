@@ -1,0 +1,140 @@
+#ifndef cudaintensity_Batch_h
+#define cudaintensity_Batch_h
+
+#include "Bindings.h"
+
+#include "cudaintensity/Halves.h"
+
+#include <chrono>
+
+namespace cudaintensity::python
+{
+
+/** Python's `Layout`: address, type, shape, strides in bytes, device, and a stream to wait for. */
+using Layout = std::
+  tuple<std::uintptr_t, std::string, std::vector<std::size_t>, std::vector<std::ptrdiff_t>, int, std::optional<std::uintptr_t>>;
+
+/** The type in which pixels of NumPy's type `name` are processed. */
+inline PixelType
+TypeNamed(const std::string & name)
+{
+  for (int code = 0; code <= static_cast<int>(PixelType::Float64); ++code)
+  {
+    if (name == NameOf(static_cast<PixelType>(code)))
+    {
+      return static_cast<PixelType>(code);
+    }
+  }
+  if (name == "bool" || name == "float16" || name == "bfloat16")
+  {
+    return name == "bool" ? PixelType::UInt8 : PixelType::Float32;
+  }
+  throw nb::type_error(("pixels must be bool, integers or floats of up to 64 bits, not " + name).c_str());
+}
+
+/** An array, as items that its first axes number. */
+class Items
+{
+public:
+  Items(const Layout & layout, std::size_t batchAxes)
+  {
+    const auto & [address, name, shape, strides, device, stream] = layout;
+    // NOLINTBEGIN(performance-no-int-to-ptr)
+    m_First = { reinterpret_cast<const void *>(address), TypeNamed(name), 1, {}, { device } };
+    m_First.location.stream = stream ? std::optional(reinterpret_cast<Stream>(*stream)) : std::nullopt;
+    // NOLINTEND(performance-no-int-to-ptr)
+    for (std::size_t d = shape.size(); d-- > 0;)
+    {
+      (d < batchAxes ? m_Batch : m_First).axes.push_back({ shape[d], strides.at(d) });
+    }
+    if (name == "float16" || name == "bfloat16")
+    {
+      m_Half = name == "float16" ? Half::Float16 : Half::BFloat16;
+    }
+  }
+
+  [[nodiscard]] std::size_t
+  Count() const
+  {
+    return m_Batch.Count();
+  }
+
+  /** 16-bit floats are widened into a buffer, which lasts until the next call. */
+  View
+  Read(std::size_t item, const Options & options)
+  {
+    View view = At(item);
+    if (!m_Half)
+    {
+      return view;
+    }
+    const Location    location{ view.location.device };
+    const std::size_t bytes = view.Count() * sizeof(float);
+    if (!m_Widened)
+    {
+      m_Widened = location.OnDevice() ? Allocate(location.device, bytes)
+                                      : std::shared_ptr<void>(new char[bytes], std::default_delete<char[]>());
+    }
+    view.type = PixelType::UInt16;
+    Pixels halves(view, {}, { location.OnDevice() ? Execution::Gpu : Execution::Host, {}, 0, false, options.progress });
+    Widen(halves, *m_Half, { m_Widened.get(), PixelType::Float32, location });
+    return DenseView(m_Widened.get(), PixelType::Float32, view.Count(), 1, location);
+  }
+
+  /** The item must be contiguous. */
+  [[nodiscard]] Output
+  Write(std::size_t item) const
+  {
+    const View view = At(item);
+    return { const_cast<void *>(view.data), view.type, view.location };
+  }
+
+private:
+  [[nodiscard]] View
+  At(std::size_t item) const
+  {
+    View view = m_First;
+    for (const Axis & axis : m_Batch.axes)
+    {
+      view.data = static_cast<const char *>(view.data) + static_cast<std::ptrdiff_t>(item % axis.size) * axis.stride;
+      item /= axis.size;
+    }
+    return view;
+  }
+
+  View                  m_First;
+  View                  m_Batch;
+  std::optional<Half>   m_Half;
+  std::shared_ptr<void> m_Widened;
+};
+
+/** Calls `visit(pixels, item)` for each item, without the GIL. Ctrl-C stops it. */
+template <typename TVisit>
+void
+ForEachItem(const Layout & array, const std::optional<Layout> & mask, std::size_t batchAxes, Options options, const TVisit & visit)
+{
+  Items                items(array, batchAxes);
+  std::optional<Items> masks = mask ? std::optional(Items(*mask, batchAxes)) : std::nullopt;
+  auto                 checked = std::chrono::steady_clock::now();
+  options.progress = [&checked](double) {
+    if (const auto now = std::chrono::steady_clock::now(); now - checked > std::chrono::milliseconds(20))
+    {
+      checked = now;
+      const nb::gil_scoped_acquire gil;
+      if (PyErr_CheckSignals() != 0)
+      {
+        throw nb::python_error();
+      }
+    }
+  };
+  const nb::gil_scoped_release released;
+  for (std::size_t item = 0; item < items.Count(); ++item)
+  {
+    Pixels pixels(items.Read(item, options), masks ? std::optional(Mask{ masks->Read(item, options) }) : std::nullopt, options);
+    visit(pixels, item);
+  }
+}
+
+} // namespace cudaintensity::python
+
+#endif

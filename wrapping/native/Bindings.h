@@ -1,0 +1,30 @@
+#ifndef cudaintensity_Bindings_h
+#define cudaintensity_Bindings_h
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+namespace cudaintensity::python
+{
+
+namespace nb = nanobind;
+
+/** What `itk.Cuda...` needs beyond the twins' own proxies. */
+void
+BindFilters(nb::module_ & module);
+
+/** The steps of the array functions. */
+void
+BindArrays(nb::module_ & module);
+
+/** DLPack, and GPU memory for results. */
+void
+BindExchange(nb::module_ & module);
+
+} // namespace cudaintensity::python
+
+#endif
