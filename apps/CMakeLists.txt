@@ -7,11 +7,13 @@ set(formats BMP BioRad Bruker GDCM GE GIPL HDF5 JPEG JPEG2000 LSM MINC MRC Meta 
 list(TRANSFORM formats PREPEND ITKIO)
 find_package(ITK REQUIRED COMPONENTS ${formats} MGHIO ITKGDCM ITKNIFTI)
 
+add_subdirectory(preview)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cxx io/*.cxx)
 add_executable(itk-cuda ${sources})
 target_include_directories(itk-cuda PRIVATE .)
 target_include_directories(itk-cuda SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
-target_link_libraries(itk-cuda PRIVATE CudaIntensityResults ${ITK_LIBRARIES} CLI11::CLI11
+target_link_libraries(itk-cuda PRIVATE CudaIntensityPreview CudaIntensityResults ${ITK_LIBRARIES} CLI11::CLI11
                                        nlohmann_json::nlohmann_json EXPAT::EXPAT TIFF::TIFF ZLIB::ZLIB)
 target_link_options(itk-cuda PRIVATE LINKER:--as-needed)
 

@@ -144,7 +144,8 @@ CheckOutputs(const std::vector<Job> & jobs, const Arguments & arguments)
       }
     };
     check(job.output, io::CheckWritable);
-    // PREVIEW
+    check(job.picture, preview::CheckPicture);
+    check(job.surface, preview::CheckSurface);
   }
 }
 

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <clocale>
+#include <cwchar>
+#include <cwctype>
 #include <iomanip>
 #include <system_error>
 
@@ -39,21 +42,25 @@ Trimmed(const std::string & text)
 std::string
 Printable(const std::string & text)
 {
-  std::ostringstream result;
-  unsigned char      previous = 0;
-  for (const unsigned char byte : text)
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t        previous = uselocale(utf8);
+  std::ostringstream    result;
+  for (std::size_t at = 0; at < text.size();)
   {
-    const bool unicodeControl = previous == 0xc2 && byte < 0xa0;
-    if (std::iscntrl(byte) != 0 || unicodeControl)
+    wchar_t           letter = 0;
+    std::mbstate_t    state{};
+    const std::size_t length = std::mbrtowc(&letter, &text[at], text.size() - at, &state);
+    if (length <= text.size() && std::iswcntrl(letter) == 0)
     {
-      result << "\\x" << std::hex << std::setw(2) << std::setfill('0') << +byte;
+      result << text.substr(at, length);
+      at += length;
     }
     else
     {
-      result << byte;
+      result << "\\x" << std::hex << std::setw(2) << std::setfill('0') << +static_cast<unsigned char>(text[at++]);
     }
-    previous = byte;
   }
+  uselocale(previous);
   return result.str();
 }
 
@@ -77,9 +84,12 @@ CauseOf(const std::exception & exception)
 {
   if (const auto * fromItk = dynamic_cast<const itk::ExceptionObject *>(&exception))
   {
-    std::string       text = fromItk->GetDescription();
-    const std::size_t object = text.find("): ");
-    text.erase(0, object == std::string::npos ? 0 : object + 3);
+    std::string text = fromItk->GetDescription();
+    for (const std::string prefix : { "): ", "[nrrd] " }) // NRRD's library lists its whole call stack.
+    {
+      const std::size_t end = text.rfind(prefix);
+      text.erase(0, end == std::string::npos ? 0 : end + prefix.size());
+    }
     std::replace(text.begin(), text.end(), '\n', ' ');
     return Trimmed(text);
   }

@@ -21,7 +21,7 @@ LowerCase(std::string text);
 std::string
 Trimmed(const std::string & text);
 
-/** With control characters as `\xNN`, so that a terminal shows the text on one line and obeys none of it. */
+/** With `\xNN` for control characters and what is not UTF-8, so that a terminal shows one line and obeys nothing. */
 std::string
 Printable(const std::string & text);
 

@@ -137,7 +137,22 @@ Segment(const Work & work, const Source::Consumer & consume)
   }
 }
 
-// DRAW
+void
+DrawThresholds(const Work &             work,
+               const preview::Picture & picture,
+               const preview::Slices &  slices,
+               const Histogram &        histogram)
+{
+  const Arguments &                  arguments = work.arguments;
+  std::vector<preview::Segmentation> segmentations;
+  for (const Outcome & outcome : work.report.outcomes)
+  {
+    segmentations.push_back(
+      { outcome.method, outcome.thresholds, arguments.invert, arguments.request.classes.has_value() });
+  }
+  arguments.allMethods ? preview::DrawComparison(picture, slices, histogram, segmentations)
+                       : preview::DrawPreview(picture, slices, histogram, segmentations[0]);
+}
 
 void
 RunThreshold(const Work & work)
@@ -145,15 +160,40 @@ RunThreshold(const Work & work)
   const io::Header & header = work.source.GetHeader();
   Sink               sink(work.job.output, header, PixelType::UInt8, work.staging);
   work.source.Plan(1, sink.Memory());
-  // OPEN
+
+  const std::string                       aboutSurface = "cannot write " + work.job.surface;
+  std::unique_ptr<preview::SurfaceWriter> surface;
+  if (!work.job.surface.empty())
+  {
+    About(aboutSurface,
+          [&] { surface = preview::SurfaceWriter::Open(work.staging.Add(work.job.surface), header.geometry); });
+  }
+  std::optional<preview::Slices> slices;
+  if (!work.job.picture.empty())
+  {
+    work.source.Observe([planes = &slices.emplace(header.geometry, header.type)](
+                          std::size_t first, const View & pixels, const std::optional<Mask> & mask) {
+      planes->Add(first, pixels, mask);
+    });
+  }
+
+
   const Histogram histogram = Choose(work);
   work.report.extrema = histogram.extrema[0];
   Segment(work, [&](const std::byte * mask, std::size_t count) {
     sink.Write(mask, count);
-    // ADD
+    if (surface)
+    {
+      About(aboutSurface, [&] { surface->Add(reinterpret_cast<const std::uint8_t *>(mask), count); });
+    }
   });
   sink.Finish(work.report.notes);
-  // FINISH
+  if (surface)
+  {
+    work.report.triangles = About(aboutSurface, [&] { return surface->Finish(); });
+  }
+  WithPicture(work,
+              [&](const preview::Picture & picture) { DrawThresholds(work, picture, slices.value(), histogram); });
   if (work.arguments.allMethods && !(work.job.output.empty() && work.job.surface.empty()))
   {
     work.report.notes.emplace_back("with --method all, the mask that is written is Otsu's");
@@ -171,7 +211,7 @@ RunHistogram(const Work & work)
   {
     work.report.extrema = histogram.extrema[0];
   }
-  // PLOT
+  WithPicture(work, [&](const preview::Picture & picture) { preview::DrawHistogram(picture, histogram); });
 }
 
 void

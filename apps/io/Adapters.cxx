@@ -117,8 +117,7 @@ PixelType
 CommonType(PixelType first, PixelType second)
 {
   const auto holds = [](PixelType wide, PixelType narrow) {
-    const auto isSigned = [](PixelType type) { return TypeRange(type).lower < -1; };
-    const bool wider = SizeOf(wide) > SizeOf(narrow) && (isSigned(wide) || !isSigned(narrow));
+    const bool wider = SizeOf(wide) > SizeOf(narrow) && (IsSigned(wide) || !IsSigned(narrow));
     return wide == narrow || (IsInteger(narrow) && wider);
   };
   auto type = std::max(first, second);

@@ -38,7 +38,11 @@ FormatOf(const std::string & extension)
                                                       { ".rec", { OpenMrc, CreateMrc, 3, PixelType::Float32 } },
                                                       { ".vtk", { OpenVtk, CreateVtk, 3 } },
                                                       { ".nrrd", { OpenWhole, CreateNrrd } },
-                                                      // TIFF
+                                                      { ".tif", { OpenTiff, CreateTiff } },
+                                                      { ".tiff", { OpenTiff, CreateTiff } },
+                                                      { ".btf", { OpenTiff, CreateTiff } },
+                                                      { "/", { nullptr, CreateTiffFolder, 3 } },
+                                                      { ".dcm", { OpenDicom } },
                                                       { ".png", { OpenWhole, CreateWhole, 2, PixelType::UInt8 } },
                                                       { ".bmp", { OpenWhole, CreateWhole, 2, PixelType::UInt8 } },
                                                       { ".h5", { OpenWhole, CreateWhole } },
@@ -140,7 +144,14 @@ CompanionsWritten(const fs::path & path)
 std::unique_ptr<Reader>
 Open(const fs::path & path, const std::string & series)
 {
-  // FOLDER
+  if (fs::is_directory(path))
+  {
+    return OpenFolder(path, series);
+  }
+  if (fs::is_other(path))
+  {
+    throw Error("it is a pipe or a device, and images are read more than once: save it to a file");
+  }
   if (fs::file_size(path) == 0)
   {
     throw Error("it is empty");
@@ -178,7 +189,7 @@ ExtensionForResult(const fs::path & input, PixelType type)
 {
   if (fs::is_directory(input))
   {
-    return /*SLICES*/ ".nii.gz";
+    return TiffSlices(input).empty() ? ".nii.gz" : "/";
   }
   std::string    extension = Extension(input);
   const Format & format = FormatOf(extension);

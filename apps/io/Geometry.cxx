@@ -92,9 +92,10 @@ SizeText(const Geometry & geometry)
 std::optional<double>
 Millimetres(const std::string & unit)
 {
-  static const std::map<std::string, double> lengths{ { "m", 1e3 },   { "cm", 10 },   { "mm", 1 },
-                                                      { "µm", 1e-3 }, { "nm", 1e-6 }, { "Å", 1e-7 } };
-  const auto                                 found = lengths.find(unit);
+  static const std::map<std::string, double> lengths{
+    { "m", 1e3 }, { "cm", 10 }, { "mm", 1 }, { "µm", 1e-3 }, { "nm", 1e-6 }
+  };
+  const auto found = lengths.find(unit);
   return found == lengths.end() ? std::nullopt : std::optional(found->second);
 }
 

@@ -22,7 +22,8 @@ UsedDimension(const Geometry & geometry);
 std::string
 SizeText(const Geometry & geometry);
 
-/** The length of a unit in millimetres, if it is a metric one. */
+/** The length of a unit in millimetres, if it is a metric one. MRC's ångströms are left out, because ITK ignores them.
+ */
 std::optional<double>
 Millimetres(const std::string & unit);
 

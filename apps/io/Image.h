@@ -13,6 +13,12 @@ namespace cudaintensity::io
 namespace fs = std::filesystem;
 using preview::Geometry;
 
+inline bool
+IsSigned(PixelType type)
+{
+  return Dispatch(type, [](auto zero) { return std::is_signed_v<decltype(zero)>; });
+}
+
 /** What a pixel's components mean. */
 enum class Colour : std::uint8_t
 {
@@ -39,7 +45,7 @@ struct Header
   PixelType    type = PixelType::UInt8;
   unsigned int components = 1;
   Colour       colour = Colour::None;
-  /** The parts of `geometry` that the file gave. The rest are defaults. */
+  /** The parts of `geometry` that the file vouches for. The rest are defaults, or a printer's resolution. */
   Parts stated{};
   /** The names of the files in a folder of TIFF slices. */
   std::vector<std::string> sliceNames{};

@@ -188,7 +188,11 @@ OpenNifti(const fs::path & path)
   }
 
   const auto io = itk::NiftiImageIO::New();
-  Header     header = ReadHeader(*io, name);
+  if (!io->CanReadFile(name.c_str()))
+  {
+    throw Error("its header is truncated, or is not NIfTI-1: convert NIfTI-2 files first, as with NiBabel");
+  }
+  Header header = ReadHeader(*io, name);
 
   const std::unique_ptr<nifti_image, void (*)(nifti_image *)> nifti(nifti_image_read(name.c_str(), 0),
                                                                     nifti_image_free);

@@ -202,7 +202,10 @@ std::unique_ptr<Reader>
 OpenWhole(const fs::path & path)
 {
   const WholeFormat * named = ByExtension(path);
-  // DICOM
+  if (named == nullptr && IsDicom(path))
+  {
+    return OpenDicom(path);
+  }
   const WholeFormat & format = named != nullptr ? *named : ByContents(path);
   const auto          io = format.create();
   Header              header = ReadHeader(*io, path);
