@@ -21,11 +21,11 @@ ExtensionOf(const std::string & name)
 }
 
 void
-CheckWritten(const std::ofstream & file, const std::string & what)
+CheckWritten(const std::ofstream & file)
 {
   if (!file)
   {
-    throw Error("cannot write " + what + ": " + std::generic_category().message(errno));
+    throw Error(std::generic_category().message(errno));
   }
 }
 

@@ -11,9 +11,9 @@ namespace cudaintensity::preview
 std::string
 ExtensionOf(const std::string & name);
 
-/** Throws, with the system's reason, if the last operation on `file` failed. `what` names the file to the user. */
+/** Throws, with the system's reason, if the last operation on `file` failed. The caller knows its name. */
 void
-CheckWritten(const std::ofstream & file, const std::string & what);
+CheckWritten(const std::ofstream & file);
 
 /** A function of the module `lib<module>.so`, which lies beside the core library and stays loaded.
  * If the module was not built, the error says `remedy`. */

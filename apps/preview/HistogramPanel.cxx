@@ -100,11 +100,13 @@ BarsOf(const HistogramPanel & panel, double width)
   }
   bars.edges.push_back(EdgeOf(panel.edges, end));
 
-  // A constant image's bins have no width.
-  if (const Number value = bars.edges.front(); value == bars.edges.back())
+  // A constant image has one bin, or bins of no width. Its bar stands alone, and ends at a threshold at its value.
+  if (const Number span = bars.edges.back() - bars.edges.front(); span == 0 || panel.counts.size() == 1)
   {
-    const Number half = value == 0 ? 0.5L : std::abs(value) / 100;
-    return { { value - 21 * half, value - half, value + half, value + 21 * half },
+    const Number upper = bars.edges.back();
+    const Number bar = span > 0 ? span : upper == 0 ? 0.01L : std::abs(upper) / 100;
+    const Number room = span == 0 ? 30 * bar : panel.zoom ? 5 * bar : 0;
+    return { { upper - bar - room, upper - bar, upper, upper + room },
              { 0, Sum(panel.counts, 0, panel.counts.size()), 0 } };
   }
   return bars;
@@ -151,7 +153,7 @@ DrawBars(Canvas & canvas, const Bars & bars, const Scale & x, const Scale & y, c
 {
   for (std::size_t part = 0; part < panel.colours.size(); ++part)
   {
-    const double       left = part == 0 ? x.from : x(panel.marks[part - 1].value);
+    const double       left = part == 0 ? x(bars.edges.front()) : x(panel.marks[part - 1].value);
     const double       right = part + 1 == panel.colours.size() ? x.to : x(panel.marks[part].value);
     std::vector<Point> outline{ { left, y.from } };
     for (std::size_t bar = 0; bar < bars.counts.size(); ++bar)

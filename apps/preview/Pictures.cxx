@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <map>
+#include <numeric>
 
 namespace cudaintensity::preview
 {
@@ -17,7 +18,8 @@ constexpr double RightOfAxes = 20;
 /** Where the panels start, below the title and the line that describes the image. */
 constexpr double Top = 52;
 
-constexpr const char * AxisNames = "xyz";
+/** Of the image's own axes, which need not be the physical x, y and z. */
+constexpr const char * AxisNames = "ijk";
 
 Format
 FormatOf(const std::string & name)
@@ -28,7 +30,7 @@ FormatOf(const std::string & name)
   const auto                          found = formats.find(ExtensionOf(name));
   if (found == formats.end())
   {
-    throw InvalidArgument("cannot write a picture to " + name + ": its name must end in .png, .pdf or .svg");
+    throw InvalidArgument("a picture's name must end in .png, .pdf or .svg");
   }
   return found->second;
 }
@@ -70,7 +72,7 @@ WritePage(const Picture & picture, Point size, const std::string & subtitle, con
   std::ofstream     file(picture.path, std::ios::binary);
   file << bytes;
   file.close();
-  CheckWritten(file, picture.name);
+  CheckWritten(file);
 }
 
 /** Such as "128 × 128 × 62 int16". */
@@ -86,7 +88,7 @@ Describe(const Slices & slices)
   return text + " " + NameOf(slices.type) + (series ? ", first volume" : "");
 }
 
-/** Such as "z = 31". A 2-D image's one plane needs no name. */
+/** Such as "k = 31". A 2-D image's one plane needs no name. */
 std::string
 NameOfPlane(const Slices & slices, const Slices::Plane & plane)
 {
@@ -232,7 +234,7 @@ DrawComparison(const Picture &                   picture,
   const Box             axes{ Margin + LeftOfAxes, end + 42, width - Margin - LeftOfAxes - RightOfAxes, 100 };
 
   const std::string name = NameOfPlane(slices, plane);
-  const std::string subtitle = Describe(slices) + (name.empty() ? "" : "; " + name);
+  const std::string subtitle = Describe(slices) + (name.empty() ? "" : "; slice " + name);
   WritePage(picture, { width, axes.Bottom() + BelowAxes + Gap }, subtitle, [&](Canvas & canvas) {
     const PlanePanel planes(slices);
     HistogramPanel   bars{ histogram.edges.at(0), histogram.counts };
@@ -266,12 +268,8 @@ DrawHistogram(const Picture & picture, const Histogram & histogram)
   const Box         first{ Margin + LeftOfAxes, Top - 8, 420, components == 1 ? 190.0 : 100.0 };
   const double      pitch = first.height + BelowAxes + 2 * Gap;
 
-  std::uint64_t total = 0;
-  for (const std::uint64_t count : histogram.counts)
-  {
-    total += count;
-  }
-  std::string bins;
+  const std::uint64_t total = std::accumulate(histogram.counts.begin(), histogram.counts.end(), std::uint64_t{});
+  std::string         bins;
   for (const Edges & edges : histogram.edges)
   {
     bins += (bins.empty() ? "" : " × ") + std::to_string(edges.Bins());

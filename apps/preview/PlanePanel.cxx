@@ -11,7 +11,7 @@ namespace cudaintensity::preview
 namespace
 {
 
-constexpr double      TintOpacity = 0.25;
+constexpr double      TintOpacity = 0.35;
 constexpr std::size_t OutlineDots = 2;
 
 Number

@@ -65,7 +65,7 @@ public:
     std::string header = "CudaIntensity SPACE=LPS";
     header.resize(HeaderBytes + sizeof(std::uint32_t), ' ');
     m_File << header;
-    CheckWritten(m_File, "the surface");
+    CheckWritten(m_File);
   }
 
   void
@@ -105,7 +105,7 @@ public:
     m_File.seekp(HeaderBytes);
     m_File.write(reinterpret_cast<const char *>(&m_Triangles), sizeof(m_Triangles));
     m_File.close();
-    CheckWritten(m_File, "the surface");
+    CheckWritten(m_File);
     return m_Triangles;
   }
 
@@ -133,7 +133,7 @@ private:
     m_Contour(m_Slab.data(),
               { static_cast<int>(m_Width), static_cast<int>(m_SlicePixels / m_Width), slices },
               [this](const Triangle & triangle) { this->Write(triangle); });
-    CheckWritten(m_File, "the surface");
+    CheckWritten(m_File);
     m_Slab.erase(m_Slab.begin(), m_Slab.end() - static_cast<std::ptrdiff_t>(m_SlicePixels));
     m_SlabStart[2] += slices - 1;
   }
@@ -207,7 +207,7 @@ CheckSurface(const std::string & name)
 {
   if (ExtensionOf(name) != ".stl")
   {
-    throw InvalidArgument("cannot write a surface to " + name + ": its name must end in .stl");
+    throw InvalidArgument("a surface's name must end in .stl");
   }
   LoadContour();
 }

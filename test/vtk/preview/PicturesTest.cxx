@@ -111,7 +111,7 @@ TEST_F(Pictures, TakeTheirFormatFromTheUsersName)
     Preview(Square(), name);
     EXPECT_EQ(BytesOf(m_Path).substr(0, 4), magic);
   }
-  EXPECT_TRUE(Throws<Error>([] { CheckPicture("p.jpg"); }, { "p.jpg", ".png" }));
+  EXPECT_TRUE(Throws<Error>([] { CheckPicture("p.jpg"); }, { ".png" }));
 }
 
 TEST_F(Pictures, OutlineTheMaskInTrueProportions)
@@ -120,6 +120,18 @@ TEST_F(Pictures, OutlineTheMaskInTrueProportions)
   const auto [width, height] = SizeOfPatch(ColourOf(1));
   EXPECT_GT(width, 200);
   EXPECT_LE(std::abs(width - height), 2);
+}
+
+TEST_F(Pictures, DrawTheFirstBarAsWideAsAnyOther)
+{
+  Counts counts(20);
+  counts[0] = 8;
+  DrawHistogram(Named("h.png"), { { MakeEdges({ 0, 1 }, 20) }, counts });
+  const Number first = SizeOfPatch(Neutral)[0];
+  std::swap(counts[0], counts[1]);
+  DrawHistogram(Named("h.png"), { { MakeEdges({ 0, 1 }, 20) }, counts });
+  EXPECT_GT(first, 50);
+  EXPECT_LE(std::abs(SizeOfPatch(Neutral)[0] - first), 1);
 }
 
 TEST_F(Pictures, MarkNothingOutsideTheUsersMask)
@@ -192,10 +204,10 @@ TEST_F(Pictures, PlotEachComponentOfAJointHistogram)
   EXPECT_TRUE(Shows({ "pixels: 900; bins: 2 × 3", "component 0", "600", "component 1", "300" }));
 }
 
-TEST_F(Pictures, NameWhatCouldNotBeWrittenOrLoaded)
+TEST_F(Pictures, SayWhyTheyCouldNotBeWrittenOrLoaded)
 {
   const Picture lost{ "h.png", m_Folder / "absent/h.tmp", "" };
-  EXPECT_TRUE(Throws<Error>([&] { DrawHistogram(lost, Square().histogram); }, { "h.png", "No such file" }));
+  EXPECT_TRUE(Throws<Error>([&] { DrawHistogram(lost, Square().histogram); }, { "No such file" }));
   EXPECT_TRUE(Throws<Error>([] { LoadFunction("Absent", "f", "build it"); }, { "libAbsent.so", "build it" }));
 }
 

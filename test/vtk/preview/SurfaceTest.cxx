@@ -155,7 +155,7 @@ TEST(Surface, RefusesWhatItCannotWrite)
     return SurfaceWriter::Open(folder / name, Grid(size));
   };
   EXPECT_NO_THROW(preview::CheckSurface("skull.STL"));
-  EXPECT_TRUE(Throws<Error>([] { preview::CheckSurface("skull.obj"); }, { "skull.obj", ".stl" }));
+  EXPECT_TRUE(Throws<Error>([] { preview::CheckSurface("skull.obj"); }, { ".stl" }));
   EXPECT_TRUE(Throws<Error>([&] { open("s.stl", { 2, 2, 2, 5 }); }, { "one volume", "5" }));
   EXPECT_TRUE(Throws<Error>([&] { open("absent/s.stl", { 2, 2 }); }, { "No such file" }));
   EXPECT_TRUE(Throws<Error>([&] { open("s.stl", { 2, 2 })->Finish(); }, { "4 pixels" }));
