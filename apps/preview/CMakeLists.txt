@@ -4,15 +4,14 @@ target_include_directories(CudaIntensityPreview PUBLIC ..)
 target_link_libraries(CudaIntensityPreview PUBLIC CudaIntensityCore PRIVATE CudaIntensityResults ${CMAKE_DL_LIBS})
 
 # A library that is loaded on first use, from the folder that holds the core.
-function(cudaintensity_add_preview_module name source)
+function(cudaintensity_add_preview_module name source library)
   add_library(${name} MODULE ${source})
-  target_link_libraries(${name} PRIVATE CudaIntensityCore ${ARGN})
+  target_link_libraries(${name} PRIVATE CudaIntensityCore ${library})
   set_target_properties(
     ${name}
     PROPERTIES LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:CudaIntensityCore>
                CXX_VISIBILITY_PRESET hidden
-               INSTALL_RPATH $ORIGIN
-               INSTALL_RPATH_USE_LINK_PATH ON)
+               INSTALL_RPATH "$ORIGIN;$<TARGET_FILE_DIR:${library}>")
   add_dependencies(CudaIntensityPreview ${name})
   install(TARGETS ${name} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endfunction()
@@ -20,8 +19,10 @@ endfunction()
 find_path(CAIRO_INCLUDE_DIR cairo-svg.h PATH_SUFFIXES cairo)
 find_library(CAIRO_LIBRARY cairo)
 if(CAIRO_INCLUDE_DIR AND CAIRO_LIBRARY)
-  cudaintensity_add_preview_module(CudaIntensityCairo CairoCanvas.cxx ${CAIRO_LIBRARY})
-  target_include_directories(CudaIntensityCairo SYSTEM PRIVATE ${CAIRO_INCLUDE_DIR})
+  add_library(Cairo UNKNOWN IMPORTED)
+  set_target_properties(Cairo PROPERTIES IMPORTED_LOCATION ${CAIRO_LIBRARY}
+                                         INTERFACE_INCLUDE_DIRECTORIES ${CAIRO_INCLUDE_DIR})
+  cudaintensity_add_preview_module(CudaIntensityCairo CairoCanvas.cxx Cairo)
 else()
   message(NOTICE "CudaIntensity: cairo was not found, so itk-cuda will draw no pictures.")
 endif()

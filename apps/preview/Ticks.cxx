@@ -37,6 +37,10 @@ RoundBelow(Number limit)
 std::string
 Label(Number value, Number resolution)
 {
+  if (!std::isfinite(value))
+  {
+    return ToString(value);
+  }
   const Number magnitude = std::abs(value);
   const int    place = Decade(resolution);
   if (magnitude < std::pow(10.0L, place) / 2)

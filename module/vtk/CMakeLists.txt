@@ -16,8 +16,7 @@ set_target_properties(
   PROPERTIES CXX_VISIBILITY_PRESET hidden
              VISIBILITY_INLINES_HIDDEN ON
              EXPORT_NAME VTK
-             INSTALL_RPATH $ORIGIN
-             INSTALL_RPATH_USE_LINK_PATH ON)
+             INSTALL_RPATH "$ORIGIN;$<TARGET_FILE_DIR:VTK::CommonCore>;$<TARGET_FILE_DIR:ITKCommon>")
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/CudaIntensity)
 configure_file(CudaIntensityVTKConfig.cmake.in CudaIntensityVTKConfig.cmake @ONLY)
