@@ -73,6 +73,7 @@ LinearTicks(Number lower, Number upper, Number step)
   const Number      first = std::ceil(lower / step - slack);
   const auto        count = static_cast<int>(std::floor(upper / step + slack) - first + 1);
   std::vector<Tick> ticks;
+  ticks.reserve(std::max(count, 0));
   for (int i = 0; i < count; ++i)
   {
     ticks.push_back({ (first + i) * step, Label((first + i) * step, step) });
