@@ -47,6 +47,11 @@ Sink::Finish(std::vector<std::string> & notes)
   {
     notes.push_back(m_Name + " cannot hold the image's " + lost + "; .nrrd and .mha can");
   }
+  const io::fs::path plain = io::fs::path(m_Name).replace_extension();
+  if (io::Extension(m_Name) == ".nii.gz" && io::fs::exists(plain))
+  {
+    notes.push_back("asked for " + m_Name + ", ITK will read the pixels of " + plain.string() + ": rename one");
+  }
   const std::string & unit = m_Header.geometry.unit;
   if ((unit == "µm" || unit == "nm") && kept.unit != unit &&
       std::abs(kept.spacing[0] / m_Header.geometry.spacing[0] - 1) < 1e-5)

@@ -182,6 +182,12 @@ private:
       throw Error("it is " + describe(slice.header) + ", but " + m_Files[0].filename().string() + " is " +
                   describe(header) + ": keep only one stack's slices in the folder");
     }
+    if (header.stated.spacing && slice.header.stated.spacing &&
+        !Differences(header.geometry, slice.header.geometry, { true, false, false }).empty())
+    {
+      throw Error("its pixels have another spacing than those of " + m_Files[0].filename().string() +
+                  ": keep only one stack's slices in the folder");
+    }
     header.type = CommonType(header.type, slice.header.type);
     memory = std::max(memory, slice.memory);
     plain = plain && slice.plain;

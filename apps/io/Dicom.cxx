@@ -9,6 +9,7 @@
 #include "itkGDCMImageIO.h"
 #include "vnl/vnl_cross.h"
 
+#include <cstring>
 #include <fcntl.h>
 #include <gdcmReader.h>
 #include <gdcmSequenceOfItems.h>
@@ -27,7 +28,10 @@ const gdcm::Tag InstanceNumber(0x0020, 0x0013);
 const gdcm::Tag Position(0x0020, 0x0032);
 const gdcm::Tag Orientation(0x0020, 0x0037);
 const gdcm::Tag PlanePosition(0x0020, 0x9113);
+const gdcm::Tag NumberOfFrames(0x0028, 0x0008);
 const gdcm::Tag Rows(0x0028, 0x0010);
+const gdcm::Tag Columns(0x0028, 0x0011);
+const gdcm::Tag BitsAllocated(0x0028, 0x0100);
 const gdcm::Tag RescaleIntercept(0x0028, 0x1052);
 const gdcm::Tag RescaleSlope(0x0028, 0x1053);
 const gdcm::Tag ValueTransformation(0x0028, 0x9145);
@@ -50,6 +54,18 @@ Numbers(const gdcm::DataSet & data, const gdcm::Tag & tag)
   return { std::istream_iterator<double>(numbers), {} };
 }
 
+double
+UnsignedShort(const gdcm::DataSet & data, const gdcm::Tag & tag)
+{
+  const gdcm::ByteValue * value = data.GetDataElement(tag).GetByteValue();
+  std::uint16_t           number = 0;
+  if (value != nullptr && value->GetLength() >= sizeof(number))
+  {
+    std::memcpy(&number, value->GetPointer(), sizeof(number));
+  }
+  return number;
+}
+
 std::vector<gdcm::DataSet>
 Items(const gdcm::DataSet & data, const gdcm::Tag & tag)
 {
@@ -67,19 +83,29 @@ Items(const gdcm::DataSet & data, const gdcm::Tag & tag)
 
 /** GDCM fills in the pixels that a file lacks, so follow the lengths from `offset`, where the pixels start. */
 void
-CheckComplete(const fs::path & path, std::size_t offset, const gdcm::TransferSyntax & syntax)
+CheckComplete(const fs::path & path, std::size_t offset, const gdcm::DataSet & data, bool bigEndian)
 {
+  const double bits = UnsignedShort(data, BitsAllocated);
+  if (bigEndian && bits > 16)
+  {
+    throw Error("GDCM misreads big-endian pixels of this width: make it little-endian, as with dcmconv +te");
+  }
   const File file(path, O_RDONLY);
   const auto wordAt = [&](std::size_t place) {
     std::uint32_t word = 0;
     file.Read(place, sizeof(word), &word);
-    return syntax == gdcm::TransferSyntax::ExplicitVRBigEndian ? __builtin_bswap32(word) : word;
+    return bigEndian ? __builtin_bswap32(word) : word;
   };
   constexpr std::uint32_t undefinedLength = 0xffffffff;
   constexpr std::uint32_t fragmentTag = 0xe000fffe;
   if (const std::uint32_t length = wordAt(offset - 4); length != undefinedLength)
   {
-    wordAt(offset + length - 4);
+    const std::vector<double> frames = Numbers(data, NumberOfFrames);
+    const double pixels = UnsignedShort(data, Rows) * UnsignedShort(data, Columns) * (frames.empty() ? 1 : frames[0]);
+    if (length < pixels * bits / 8 || offset + length > fs::file_size(path))
+    {
+      throw Truncated("it has fewer pixels than its header claims");
+    }
     return;
   }
   while (wordAt(offset) == fragmentTag)
@@ -103,13 +129,15 @@ ReadAttributes(const fs::path & path)
   {
     throw Truncated();
   }
-  if (image && meta.GetDataSetTransferSyntax() != gdcm::TransferSyntax::DeflatedExplicitVRLittleEndian)
+  const gdcm::TransferSyntax & syntax = meta.GetDataSetTransferSyntax();
+  if (image && syntax != gdcm::TransferSyntax::DeflatedExplicitVRLittleEndian)
   {
     if (!stream.good())
     {
       throw Truncated("it has no pixels");
     }
-    CheckComplete(path, static_cast<std::size_t>(stream.tellg()), meta.GetDataSetTransferSyntax());
+    CheckComplete(
+      path, static_cast<std::size_t>(stream.tellg()), data, syntax == gdcm::TransferSyntax::ExplicitVRBigEndian);
   }
   return data;
 }
@@ -220,7 +248,8 @@ Choose(std::map<std::string, Series> & all, const std::string & wanted)
       matches.push_back(&series);
     }
     list.push_back((series.number.empty() ? "" : series.number + " ") + '"' + series.description + "\" (" +
-                   std::to_string(series.slices.size()) + " files, UID " + uid + ")");
+                   std::to_string(series.slices.size()) + (series.slices.size() == 1 ? " file" : " files") + ", UID " +
+                   uid + ")");
   }
   if (matches.size() != 1)
   {

@@ -69,7 +69,9 @@ std::vector<fs::path>
 FilesBelow(const fs::path & folder)
 {
   std::vector<fs::path> files;
-  for (fs::recursive_directory_iterator entry(folder); entry != fs::end(entry); ++entry)
+  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied);
+       entry != fs::end(entry);
+       ++entry)
   {
     if (IsHidden(*entry))
     {
