@@ -12,5 +12,8 @@ dependencies:
   - benchmark
   - cli11
   - nlohmann_json
+  - libtiff
+  - expat
+  - zlib-ng
   - ccache
   - doxygen
