@@ -191,6 +191,10 @@ PairFiles(const Arguments & arguments)
   {
     if (files.size() == 2)
     {
+      if (arguments.allMethods && fs::exists(files[1])) // It could as well be meant as a second input.
+      {
+        throw Error("--method all would overwrite " + files[1] + ": give one input, or several and --output-dir");
+      }
       const bool slices = IsFolder(files[1]) || (IsFolder(files[0]) && io::Extension(files[1]).empty());
       return { { files[0], slices ? (fs::path(files[1]) / "").string() : files[1] } };
     }

@@ -9,13 +9,16 @@ namespace cudaintensity::command
 namespace
 {
 
-/** In millimetres from the cube's centre. */
+/** In millimetres. */
 struct Point
 {
   float x;
   float y;
   float z;
 };
+
+/** Where in the head the cube's centre is: the planes through it cut the ventricles, and miss the midline. */
+constexpr Point Centre{ 7, 0, 14 };
 
 constexpr float Air = 0;
 constexpr float Bone = 90;
@@ -85,8 +88,9 @@ Tissue(Point point)
   const float cranium = Depth(point, { 0, 4, 26 }, { 76, 96, 76 });
   float       head = Blend(cranium, Depth(point, { 0, -36, -42 }, { 56, 54, 62 }), 22); // The face.
   head = Blend(head, Depth({ point.x, point.y, std::max(point.z, -60.0F) }, { 0, 20, -60 }, { 50, 50, 70 }), 14);
-  head = Blend(head, Depth(point, { 0, -90, -28 }, { 11, 17, 20 }), 8); // The nose.
-  head = Blend(head, Depth(side, { 72, 10, -14 }, { 7, 14, 24 }), 4);   // The ears.
+  head =
+    Blend(head, Depth({ point.x, point.y - point.z / 2, point.z }, { 0, -77, -22 }, { 14, 14, 24 }), 5); // The nose.
+  head = Blend(head, Depth(side, { 72, 10, -14 }, { 7, 14, 24 }), 4);                                    // The ears.
   if (head < -1)
   {
     return Air;
@@ -96,7 +100,7 @@ Tissue(Point point)
   Paint(value, head, Fat);
   Paint(value, head - 3, Muscle);
   const float skull = std::min(cranium - 5, point.z + 26 + point.y / 3);
-  const float spine = std::min(15 - std::hypot(point.x, point.y - 18 + point.z / 12), -point.z);
+  const float spine = std::min(15 - std::hypot(point.x / 2, point.y - 18 + point.z / 12), -point.z);
   Paint(value, std::max(skull, spine), Bone);
   Paint(value, spine - 4, Fluid);
   if (skull > 4)
@@ -107,7 +111,9 @@ Tissue(Point point)
   const float eye = Depth(side, { 29, -66, -16 }, { 12, 12, 12 });
   Paint(value, std::min(eye + 3, head), Fat);
   Paint(value, eye, Fluid);
-  Paint(value, Depth(side, { 6, -56, -40 }, { 4, 30, 14 }), Air); // The nasal passages.
+  Paint(value, Depth(side, { 7, -58, -34 }, { 5, 22, 7 }), Air); // The nasal passages.
+  Paint(value, Depth({ point.x, point.y - point.z / 8, point.z }, { 0, -10, -84 }, { 12, 8, 44 }), Air); // The throat.
+  Paint(value, Depth(point, { 0, -46, -70 }, { 20, 22, 13 }), GreyMatter);                               // The tongue.
   return value;
 }
 
@@ -127,7 +133,8 @@ DrawPhantomSlice(std::size_t size, std::size_t slice, std::int16_t * pixels)
     for (std::size_t column = 0; column < size; ++column)
     {
       // An MRI is the magnitude of a complex signal with noise in both parts.
-      const float real = Tissue({ position(column), position(row), position(slice) }) + noise(random);
+      const float real =
+        Tissue({ position(column) + Centre.x, position(row) + Centre.y, position(slice) + Centre.z }) + noise(random);
       const float imaginary = noise(random);
       *pixels++ = static_cast<std::int16_t>(std::sqrt(real * real + imaginary * imaginary));
     }

@@ -8,7 +8,7 @@ namespace cudaintensity::command
 {
 
 /** The side of the phantom's cube. */
-constexpr double PhantomMillimetres = 240;
+constexpr double PhantomMillimetres = 230;
 
 /** Draws one axial slice of a head like a noisy T1 MRI's, `size` pixels on each side. The axes point left, back and
  * up, as ITK's do. Every call gives the same pixels. */

@@ -1,6 +1,6 @@
 """Times `itk-cuda threshold` on large files, beside reading each twice and writing its mask once.
 
-Prints a Markdown table. The scratch folder needs room for 1.5 times the largest size.
+Prints a Markdown table of the best of three runs. The scratch folder needs room for 1.5 times the largest size.
 """
 
 import argparse
@@ -8,6 +8,7 @@ import gzip
 import json
 import os
 import random
+import shutil
 import struct
 import subprocess
 import tempfile
@@ -19,6 +20,7 @@ from pathlib import Path
 SIDE = 2048
 SLICE_BYTES = 2 * SIDE * SIDE
 GIB = 1 << 30
+REPEATS = 3
 
 
 def make_slice() -> bytes:
@@ -108,7 +110,7 @@ def time_plain_io(inputs: list[Path], output: Path, slices: int) -> float:
     return seconds
 
 
-@dataclass
+@dataclass(order=True)
 class Run:
     seconds: float
     peak_bytes: int
@@ -131,9 +133,15 @@ def measure(program: str, scratch: Path, kind: str, gib: float, options: list[st
     with tempfile.TemporaryDirectory(dir=scratch) as name:
         folder = Path(name)
         inputs = write_input(folder / f"in{suffix}", kind, slices, pixels)
-        floor = time_plain_io(inputs, folder / "plain", slices)
-        os.sync()
-        run = time_command([program, "threshold", f"{folder}/in{suffix}", f"{folder}/out{suffix}", *options])
+        output = folder / "out" / f"mask{suffix}"
+        floors, runs = [], []
+        for _ in range(REPEATS):
+            output.parent.mkdir()
+            floors.append(time_plain_io(inputs, output, slices))
+            os.sync()
+            runs.append(time_command([program, "threshold", f"{folder}/in{suffix}", str(output), *options]))
+            shutil.rmtree(output.parent)
+    floor, run = min(floors), min(runs)
     ratio = "" if kind == ".nii.gz" else f"{run.seconds / floor:.2f}"
     peak = f"{run.peak_bytes >> 20} MiB"
     cells = [" ".join([kind, *options]), f"{gib:g} GiB", run.executor, f"{run.seconds / gib:.2f}", peak, ratio]

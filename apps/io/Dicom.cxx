@@ -83,8 +83,12 @@ Items(const gdcm::DataSet & data, const gdcm::Tag & tag)
 
 /** GDCM fills in the pixels that a file lacks, so follow the lengths from `offset`, where the pixels start. */
 void
-CheckComplete(const fs::path & path, std::size_t offset, const gdcm::DataSet & data, bool bigEndian)
+CheckComplete(const fs::path &             path,
+              std::size_t                  offset,
+              const gdcm::DataSet &        data,
+              const gdcm::TransferSyntax & syntax)
 {
+  const bool   bigEndian = syntax == gdcm::TransferSyntax::ExplicitVRBigEndian;
   const double bits = UnsignedShort(data, BitsAllocated);
   if (bigEndian && bits > 16)
   {
@@ -102,7 +106,7 @@ CheckComplete(const fs::path & path, std::size_t offset, const gdcm::DataSet & d
   {
     const std::vector<double> frames = Numbers(data, NumberOfFrames);
     const double pixels = UnsignedShort(data, Rows) * UnsignedShort(data, Columns) * (frames.empty() ? 1 : frames[0]);
-    if (length < pixels * bits / 8 || offset + length > fs::file_size(path))
+    if ((length < pixels * bits / 8 && !syntax.IsEncapsulated()) || offset + length > fs::file_size(path))
     {
       throw Truncated("it has fewer pixels than its header claims");
     }
@@ -136,8 +140,7 @@ ReadAttributes(const fs::path & path)
     {
       throw Truncated("it has no pixels");
     }
-    CheckComplete(
-      path, static_cast<std::size_t>(stream.tellg()), data, syntax == gdcm::TransferSyntax::ExplicitVRBigEndian);
+    CheckComplete(path, static_cast<std::size_t>(stream.tellg()), data, syntax);
   }
   return data;
 }

@@ -7,8 +7,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 #include <utility>
-#define ZLIB_CONST
-#include <zlib.h>
+#include <zlib-ng.h>
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
 
@@ -40,9 +39,9 @@ public:
     , m_End(end)
     , m_Next(begin)
   {
-    CheckAllocated(inflateInit2(&m_Stream, EitherWrapper));
+    CheckAllocated(zng_inflateInit2(&m_Stream, EitherWrapper));
   }
-  ~Inflater() { inflateEnd(&m_Stream); }
+  ~Inflater() { zng_inflateEnd(&m_Stream); }
   Inflater(const Inflater &) = delete;
   Inflater &
   operator=(const Inflater &) = delete;
@@ -82,7 +81,7 @@ private:
   {
     if (m_Ended) // A gzip file may be several streams in a row.
     {
-      inflateReset(&m_Stream);
+      zng_inflateReset(&m_Stream);
     }
     if (m_Stream.avail_in == 0)
     {
@@ -94,14 +93,14 @@ private:
     room = std::min(room, StepBytes);
     m_Stream.next_out = reinterpret_cast<Bytef *>(destination);
     m_Stream.avail_out = static_cast<uInt>(room);
-    const int status = inflate(&m_Stream, Z_NO_FLUSH);
+    const int status = zng_inflate(&m_Stream, Z_NO_FLUSH);
     if (status == Z_BUF_ERROR)
     {
       throw Truncated();
     }
     if (status != Z_OK && status != Z_STREAM_END)
     {
-      throw Error(std::string("its compressed data is damaged: ") + (m_Stream.msg ? m_Stream.msg : zError(status)));
+      throw Error(std::string("its compressed data is damaged: ") + (m_Stream.msg ? m_Stream.msg : zng_zError(status)));
     }
     m_Position += room - m_Stream.avail_out;
     m_Ended = status == Z_STREAM_END;
@@ -113,7 +112,7 @@ private:
   std::size_t  m_Next;
   std::size_t  m_Position = 0;
   bool         m_Ended = false;
-  z_stream     m_Stream{};
+  zng_stream   m_Stream{};
   Buffer       m_Input;
   Buffer       m_Skipped;
 };
@@ -180,11 +179,11 @@ public:
     if (m_Storage.deflated)
     {
       // Masks are runs, and floats have few matches to find, so run-length matching loses little and is much faster.
-      CheckAllocated(deflateInit2(&m_Stream, Z_BEST_SPEED, Z_DEFLATED, GzipWrapper, MAX_MEM_LEVEL, Z_RLE));
+      CheckAllocated(zng_deflateInit2(&m_Stream, Z_BEST_SPEED, Z_DEFLATED, GzipWrapper, MAX_MEM_LEVEL, Z_RLE));
     }
     Append(prefix.data(), prefix.size());
   }
-  ~RawWriter() override { deflateEnd(&m_Stream); }
+  ~RawWriter() override { zng_deflateEnd(&m_Stream); }
 
   void
   Write(const std::byte * pixels, std::size_t count) override
@@ -226,17 +225,17 @@ private:
     {
       m_Stream.next_out = reinterpret_cast<Bytef *>(m_Deflated.Reserve(StepBytes));
       m_Stream.avail_out = StepBytes;
-      deflate(&m_Stream, flush);
+      zng_deflate(&m_Stream, flush);
       m_File.Append(m_Deflated.Data(), StepBytes - m_Stream.avail_out);
     } while (m_Stream.avail_out == 0);
   }
 
-  PixelType m_Type;
-  Storage   m_Storage;
-  File      m_File;
-  z_stream  m_Stream{};
-  Buffer    m_Swapped;
-  Buffer    m_Deflated;
+  PixelType  m_Type;
+  Storage    m_Storage;
+  File       m_File;
+  zng_stream m_Stream{};
+  Buffer     m_Swapped;
+  Buffer     m_Deflated;
 };
 
 template <typename T, typename TSwap>

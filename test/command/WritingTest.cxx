@@ -120,6 +120,7 @@ TEST_F(Writing, NoOutputOverwritesOrShadowsAnInput)
   EXPECT_TRUE(Refuses({ "threshold", "link.mha", "in.mha" }, "overwrite the input"));
   EXPECT_TRUE(Refuses({ "log", "in.mha", "--output-dir", "." }, "overwrite the input"));
   EXPECT_TRUE(Refuses({ "threshold", "scan.nii.gz", "in.mha", "--mask", "in.mha" }, "overwrite the mask"));
+  EXPECT_TRUE(Refuses({ "threshold", "in.mha", "scan.nii.gz", "--method", "all" }, "would overwrite"));
   EXPECT_TRUE(Refuses({ "threshold", "renamed.mhd", "pair.mhd" }, "overwrite part of the input"));
   EXPECT_TRUE(Refuses({ "threshold", "scan.nii.gz", "scan.nii" }, "confuse it with the input"));
   EXPECT_TRUE(Refuses({ "threshold", "slices", "slices/mask.tif" }, "become a slice of the input"));
