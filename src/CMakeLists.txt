@@ -37,12 +37,13 @@ set_source_files_properties(runtime/Names.cxx PROPERTIES COMPILE_DEFINITIONS
                                                          CUDAINTENSITY_VERSION="${CudaIntensity_VERSION}")
 
 # Neither compiler may fuse operations of its own accord, or the two executors would round differently. The library is
-# optimized in every configuration, because a host loop that is not vectorized is slower than ITK.
+# optimized in every configuration, because a host loop that is not vectorized is slower than ITK. Warning 20208 is
+# about long double in rules that only the host instantiates.
 set(host_options -O3 -ffp-contract=off -fno-math-errno -fno-trapping-math)
 list(JOIN host_options "," joined)
 target_compile_options(
   CudaIntensityCore PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${host_options}>"
-                            "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;-Xfatbin=-compress-all;-Xcompiler=${joined}>")
+                            "$<$<COMPILE_LANGUAGE:CUDA>:-fmad=false;-diag-suppress=20208;-Xfatbin=-compress-all;-Xcompiler=${joined}>")
 
 # Pooled threads outlive a plugin's unloading. The static CUDA runtime stays private, beside any other in the process.
 target_link_options(CudaIntensityCore PRIVATE LINKER:-z,nodelete LINKER:--exclude-libs,ALL LINKER:--no-undefined)

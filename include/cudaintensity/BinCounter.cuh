@@ -43,8 +43,8 @@ MakeCounter(std::size_t pixelBytes, std::size_t bins, const TPixelsAt & pixelsAt
     CountOnHost(chunk, pixelsAt(chunk.input), rule, size, counts, copyStride);
   };
 #ifdef __CUDACC__
-  counter.gpu = [=](const Chunk & chunk, std::uint64_t * counts) {
-    CountOnDevice(chunk, pixelsAt(chunk.input), rule, { counts, size });
+  counter.gpu = [=](const Chunk & chunk, void * counts, bool narrow) {
+    CountOnDevice(chunk, pixelsAt(chunk.input), rule, { counts, narrow, size });
   };
 #endif
   return counter;

@@ -46,8 +46,9 @@ struct BinCounter
   std::size_t bins = 0;
   /** Adds pixel `i` of a chunk to `counts[bin + (i % 4) * copyStride]`, where `bin` is `bins` for a dropped pixel. */
   std::function<void(const Chunk &, std::uint64_t * counts, std::size_t copyStride)> host{};
-  /** Queues a kernel that adds a chunk to `counts`. Empty if nvcc did not compile the rule. */
-  std::function<void(const Chunk &, std::uint64_t * counts)> gpu{};
+  /** Queues a kernel that adds a chunk to `counts`, of 64 bits or if `narrow` 32. Empty unless nvcc compiled the rule.
+   */
+  std::function<void(const Chunk &, void * counts, bool narrow)> gpu{};
 };
 
 /** Counts the pixels that the mask selects with a rule of your own. One pass. */

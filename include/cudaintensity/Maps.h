@@ -4,6 +4,8 @@
 #include "cudaintensity/Chunk.h"
 #include "cudaintensity/Pixels.h"
 
+#include <array>
+
 /** \file
  * Per-pixel maps. Each makes one pass. If the Pixels have a mask, the result is 0 wherever that mask is 0. */
 
@@ -21,6 +23,8 @@ struct PixelMap
   std::function<void(const Chunk &)> host{};
   /** Queues a kernel that maps a chunk. Empty if nvcc did not compile the rule. */
   std::function<void(const Chunk &)> gpu{};
+  /** If every result is one of two bytes: those, in increasing order. Results then cross the bus as one bit each. */
+  std::optional<std::array<std::uint8_t, 2>> twoValues{};
 };
 
 /** Applies a rule of your own. */

@@ -54,8 +54,6 @@ struct DeviceProperties
   std::size_t memory = 0;
   /** Streaming multiprocessors. */
   unsigned int multiprocessors = 0;
-  /** The most threads that one multiprocessor runs at once. */
-  unsigned int threadsPerMultiprocessor = 0;
   /** The most shared memory that a block can ask for, in bytes. */
   std::size_t sharedMemory = 0;
 };

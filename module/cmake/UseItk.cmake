@@ -12,6 +12,7 @@ function(cudaintensity_use_itk target scope)
   # Conda's ITK needs the libstdc++ beside it, which may be newer than the compiler's.
   get_target_property(common ITKCommon LOCATION)
   cmake_path(GET common PARENT_PATH folder)
+  set(CudaIntensity_ITK_LIBRARY_DIR ${folder} PARENT_SCOPE)
   if(EXISTS ${folder}/libstdc++.so)
     target_link_directories(${target} INTERFACE "$<${scope}:${folder}>")
   endif()

@@ -11,8 +11,7 @@ add_library(CudaIntensity::CudaIntensity ALIAS CudaIntensity)
 target_sources(CudaIntensity PRIVATE CommonTypes2.cxx CommonTypes3.cxx Factory.cxx)
 target_link_libraries(CudaIntensity PUBLIC CudaIntensity::Filters)
 target_compile_options(CudaIntensity PRIVATE -O1) # The pixel loops are all in the core.
-set_target_properties(CudaIntensity PROPERTIES POSITION_INDEPENDENT_CODE ON INSTALL_RPATH $ORIGIN
-                                               INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(CudaIntensity PROPERTIES POSITION_INDEPENDENT_CODE ON INSTALL_RPATH "$ORIGIN;${CudaIntensity_ITK_LIBRARY_DIR}")
 
 if(CudaIntensity_ITK_IS_SHARED AND PROJECT_IS_TOP_LEVEL)
   # ITK loads every library in a folder on ITK_AUTOLOAD_PATH, so the plugin has one to itself.
@@ -23,7 +22,6 @@ if(CudaIntensity_ITK_IS_SHARED AND PROJECT_IS_TOP_LEVEL)
     CudaIntensityPlugin
     PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/itk-plugins
                CXX_VISIBILITY_PRESET hidden
-               INSTALL_RPATH $ORIGIN/..
-               INSTALL_RPATH_USE_LINK_PATH ON)
+               INSTALL_RPATH "$ORIGIN/..;${CudaIntensity_ITK_LIBRARY_DIR}")
   install(TARGETS CudaIntensityPlugin DESTINATION ${CMAKE_INSTALL_LIBDIR}/itk-plugins)
 endif()

@@ -2,6 +2,7 @@
 #define cudaintensity_BinRule_h
 
 #include "cudaintensity/Edges.h"
+#include "cudaintensity/detail/Vectorized.h"
 #include "operations/Numbers.h"
 
 namespace cudaintensity
@@ -76,7 +77,7 @@ struct BinRule
 #ifdef __CUDA_ARCH__ // One instruction each there, but a call on the host.
     return static_cast<unsigned int>(fmin(fmax(position, leastPosition), greatestPosition));
 #else
-    return static_cast<unsigned int>(std::min(greatestPosition, std::max(leastPosition, position)));
+    return static_cast<int>(std::min(greatestPosition, std::max(leastPosition, position)));
 #endif
   }
 
@@ -184,17 +185,24 @@ private:
   void
   Calibrate()
   {
-    const std::int64_t one = std::int64_t{ 1 } << m_Rule.fractionBits;
-    std::int64_t       from = 0;
-    std::int64_t       to = one;
-    for (unsigned int bin = m_Rule.first + 1; bin <= m_Rule.last; ++bin)
-    {
-      from = std::max(from, m_Rule.Position(Before(m_Starts[bin])) + 1 - bin * one);
-      to = std::min(to, m_Rule.Position(m_Starts[bin]) + one - bin * one);
-    }
+    const BinRule<T> rule = m_Rule;
+    const int        one = 1 << rule.fractionBits;
+    int              from = 0;
+    int              to = one;
+    detail::Vectorized([&, starts = m_Starts.data()] {
+      int over = -1;
+      int under = 0;
+      for (int bin = static_cast<int>(rule.first) + 1; bin <= static_cast<int>(rule.last); ++bin)
+      {
+        over = std::max(over, static_cast<int>(rule.Position(Before(starts[bin]))) - bin * one);
+        under = std::min(under, static_cast<int>(rule.Position(starts[bin])) - bin * one);
+      }
+      from = over + 1;
+      to = one + under;
+    });
     m_Rule.fractionMask = static_cast<unsigned int>(one - 1);
     m_Rule.certainFrom = static_cast<unsigned int>(from);
-    m_Rule.certainCount = static_cast<unsigned int>(std::max<std::int64_t>(to - from, 0));
+    m_Rule.certainCount = to > from ? static_cast<unsigned int>(to - from) : 0;
   }
 
   std::vector<T> m_Starts;

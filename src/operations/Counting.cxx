@@ -7,8 +7,9 @@ namespace cudaintensity
 namespace
 {
 
+template <typename TCount>
 void
-Add(const std::uint64_t * counts, std::size_t size, std::uint64_t * totals)
+Add(const TCount * counts, std::size_t size, std::uint64_t * totals)
 {
   std::transform(counts, counts + size, totals, totals, std::plus<>());
 }
@@ -43,6 +44,27 @@ AddOnHost(Sweeper & sweeper, const BinCounter & counter, Counts & totals)
   totals.resize(counter.bins);
 }
 
+/** With many bins, reading the counters back is a large part of the time, so they are no wider than they need be. */
+template <typename TCount>
+void
+AddOnDevice(Sweeper & sweeper, const BinCounter & counter, Counts & totals)
+{
+  const auto accumulate = [&](const Chunk & chunk, void * counts) { counter.gpu(chunk, counts, sizeof(TCount) == 4); };
+  const auto collect = [&](const void * fetched, std::size_t offset, std::size_t bytes) {
+    const auto * counts = static_cast<const TCount *>(fetched);
+    if (totals.size() == offset / sizeof(TCount))
+    {
+      totals.insert(totals.end(), counts, counts + bytes / sizeof(TCount));
+    }
+    else
+    {
+      Add(counts, bytes / sizeof(TCount), &totals[offset / sizeof(TCount)]);
+    }
+  };
+  totals.reserve(counter.bins);
+  sweeper.Reduce("count", counter.bins * sizeof(TCount), accumulate, collect);
+}
+
 } // namespace
 
 void
@@ -53,20 +75,15 @@ AddCounts(Pixels & pixels, const BinCounter & counter, Counts & totals)
   if (!sweeper.RunsKernels())
   {
     AddOnHost(sweeper, counter, totals);
-    return;
   }
-  totals.reserve(counter.bins);
-  sweeper.Reduce(
-    "count", counter.bins, counter.gpu, [&](const std::uint64_t * counts, std::size_t first, std::size_t n) {
-      if (totals.size() == first)
-      {
-        totals.insert(totals.end(), counts, counts + n);
-      }
-      else
-      {
-        Add(counts, n, &totals[first]);
-      }
-    });
+  else if (sweeper.Input().Count() <= std::numeric_limits<std::uint32_t>::max())
+  {
+    AddOnDevice<std::uint32_t>(sweeper, counter, totals);
+  }
+  else
+  {
+    AddOnDevice<std::uint64_t>(sweeper, counter, totals);
+  }
 }
 
 Counts

@@ -165,7 +165,7 @@ void
 AddOnDevice(Sweeper & sweeper, T limit, std::vector<Extrema> & extrema)
 {
   const auto components = static_cast<unsigned int>(extrema.size());
-  const auto accumulate = [&](const Chunk & chunk, std::uint64_t * words) {
+  const auto accumulate = [&](const Chunk & chunk, void * keys) {
     const unsigned int resident = chunk.device->multiprocessors * ExtremaBlocks;
     const unsigned int tile = ExtremaThreads * detail::PacksInFlight * detail::PackSize<T>;
     const auto         launch = [&](auto pixels, unsigned int component) {
@@ -176,7 +176,7 @@ AddOnDevice(Sweeper & sweeper, T limit, std::vector<Extrema> & extrema)
                      chunk.mask,
                      static_cast<unsigned int>(chunk.count),
                      limit,
-                     reinterpret_cast<Keys *>(words) + component);
+                     static_cast<Keys *>(keys) + component);
     };
     const auto * values = static_cast<const T *>(chunk.input);
     for (unsigned int c = 0; c < components; ++c)
@@ -184,16 +184,16 @@ AddOnDevice(Sweeper & sweeper, T limit, std::vector<Extrema> & extrema)
       components == 1 ? launch(values, c) : launch(Strided<T>{ values + c, components }, c);
     }
   };
-  sweeper.Reduce(
-    "extrema", 2 * extrema.size(), accumulate, [&](const std::uint64_t * words, std::size_t first, std::size_t n) {
-      for (std::size_t i = 0; i < n; i += 2)
+  const auto collect = [&](const void * part, std::size_t offset, std::size_t bytes) {
+    for (std::size_t i = 0; i < bytes / sizeof(Keys); ++i)
+    {
+      if (const Keys keys = static_cast<const Keys *>(part)[i]; ~keys.least <= keys.greatest)
       {
-        if (~words[i] <= words[i + 1])
-        {
-          extrema[(first + i) / 2].Merge(ToExtrema(Key<T>::Value(~words[i]), Key<T>::Value(words[i + 1])));
-        }
+        extrema[offset / sizeof(Keys) + i].Merge(ToExtrema(Key<T>::Value(~keys.least), Key<T>::Value(keys.greatest)));
       }
-    });
+    }
+  };
+  sweeper.Reduce("extrema", extrema.size() * sizeof(Keys), accumulate, collect);
 }
 #endif
 

@@ -74,6 +74,10 @@ private:
   static std::uint64_t
   Sum(const std::uint64_t * row, int first, int end)
   {
+    if (end == first + 1)
+    {
+      return row[static_cast<Bits>(first)];
+    }
     const std::uint64_t negative =
       std::accumulate(row + Values + std::min(first, 0), row + Values + std::min(end, 0), std::uint64_t{});
     return std::accumulate(row + std::max(first, 0), row + std::max(end, 0), negative);

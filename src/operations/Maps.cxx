@@ -14,7 +14,9 @@ Map(Pixels & pixels, const PixelMap & map, const Output & output)
   {
     throw InvalidArgument(std::string("the functor's results do not fit an output of ") + NameOf(output.type));
   }
-  sweeper.Run({ "map", sweeper.RunsKernels() ? map.gpu : map.host, &output });
+  Pass pass{ "map", sweeper.RunsKernels() ? map.gpu : map.host, &output };
+  pass.twoValues = map.twoValues;
+  sweeper.Run(pass);
 }
 
 void

@@ -85,7 +85,8 @@ Before(T value)
   }
   else
   {
-    return -After<T>(-value).value_or(-value);
+    const auto bits = BitCast<Unsigned<sizeof(T)>>(T{} - value); // The difference is never -0.
+    return value == Least<T> ? value : -BitCast<T>(value > 0 ? bits - 1 : bits + 1);
   }
 }
 

@@ -2,6 +2,8 @@
 #include "operations/Numbers.h"
 #include "runtime/Sweeper.h"
 
+#include <set>
+
 /** \file
  * Thresholds and labels are both step functions. Results are written as bit patterns, so that one kernel serves all the
  * output types of a width. */
@@ -98,7 +100,14 @@ Climb(Pixels & pixels, Staircase<T, TBits> stairs, TBits nan, const Output & out
     cuts.resize(2, Greatest<T>);
     levels.resize(3, TBits{ levels.back() });
     const TwoSteps<T, TBits> rule{ cuts[0], cuts[1], levels[0], levels[1], levels[2], nan };
-    Map(pixels, MakePixelMap<T, TBits>(rule), output);
+    PixelMap                 map = MakePixelMap<T, TBits>(rule);
+    if constexpr (sizeof(TBits) == 1)
+    {
+      const std::set<TBits> values{ levels[0], levels[1], levels[2], std::is_integral_v<T> ? levels[0] : nan };
+      map.twoValues =
+        values.size() <= 2 ? std::optional(std::array{ *values.begin(), *values.rbegin() }) : std::nullopt;
+    }
+    Map(pixels, map, output);
     return;
   }
   const auto                sharedCuts = pixels.GetSweeper().Share(cuts.data(), cuts.size() * sizeof(T));

@@ -7,20 +7,19 @@ namespace
 {
 
 /** From this many pixels up, a running GPU beats the host's threads in spite of the transfers. */
-constexpr std::size_t BreakEvenPixels = std::size_t{ 1 } << 22;
+constexpr std::size_t BreakEvenPixels = std::size_t{ 1 } << 21;
 
-/** Starting CUDA takes a third of a second, so it waits until this many pixels in all have been worth a GPU. */
-constexpr std::size_t StartUpPixels = std::size_t{ 1 } << 27;
+/** Starting CUDA takes a third of a second, and on smaller images than this the host is nearly as fast. */
+constexpr std::size_t StartUpPixels = std::size_t{ 1 } << 25;
 
 bool
 RepaysGpu(std::size_t pixels, Affinity affinity)
 {
-  static std::atomic<std::size_t> forgone{ 0 };
   if (affinity != Affinity::BySize)
   {
     return affinity == Affinity::Gpu;
   }
-  return pixels >= BreakEvenPixels && (IsOpen(GetDevice()) || (forgone += pixels) >= StartUpPixels);
+  return pixels >= StartUpPixels || (pixels >= BreakEvenPixels && IsOpen(GetDevice()));
 }
 
 /** Null for the host. */

@@ -1,3 +1,4 @@
+#include "runtime/Bits.h"
 #include "runtime/Gather.cuh"
 #include "runtime/Gpu.h"
 
@@ -64,6 +65,16 @@ Ignore(cudaError_t status)
   }
 }
 
+/** Its chunk was just written, so it is in the L2 cache, and narrow loads do no harm. */
+__global__ void
+PackBitsKernel(const std::uint8_t * bytes, std::size_t count, std::uint8_t one, std::uint8_t * bits)
+{
+  if (const std::size_t i = detail::ThreadNumber(); 8 * i < count)
+  {
+    bits[i] = PackByte(bytes, 8 * i, count, one);
+  }
+}
+
 class CudaDevice final : public Device
 {
 public:
@@ -109,7 +120,6 @@ public:
              10 * properties.major + properties.minor,
              properties.totalGlobalMem,
              static_cast<unsigned int>(properties.multiProcessorCount),
-             static_cast<unsigned int>(properties.maxThreadsPerMultiProcessor),
              properties.sharedMemPerBlockOptin };
   }
 
@@ -243,6 +253,19 @@ public:
   Gather(const View & view, std::size_t first, std::size_t count, void * to, Stream stream) override
   {
     GatherOnDevice(view, first, count, to, stream);
+  }
+
+  void
+  PackBits(const void * bytes, std::size_t count, std::uint8_t one, void * bits, Stream stream) override
+  {
+    constexpr unsigned int threads = 256;
+    detail::Launch(PackBitsKernel,
+                   { detail::BlocksFor(count, 8 * threads), threads },
+                   stream,
+                   static_cast<const std::uint8_t *>(bytes),
+                   count,
+                   one,
+                   static_cast<std::uint8_t *>(bits));
   }
 
   void

@@ -70,6 +70,9 @@ public:
   /** Queues what GatherOnHost does, for a view of device memory. */
   virtual void
   Gather(const View & view, std::size_t first, std::size_t count, void * to, Stream stream) = 0;
+  /** Queues PackByte for every eight of `count` bytes. */
+  virtual void
+  PackBits(const void * bytes, std::size_t count, std::uint8_t one, void * bits, Stream stream) = 0;
   virtual void
   Record(Event event, Stream stream) = 0;
 

@@ -1,6 +1,4 @@
 #include "runtime/Gpu.h"
-#include "runtime/Knob.h"
-
 #include <algorithm>
 #include <unistd.h>
 
@@ -19,8 +17,6 @@ Mebibytes(std::size_t bytes)
 }
 
 } // namespace
-
-const std::size_t Lane::SlotBytes = std::size_t(Knob("K_SLOT", 4096)) << 10;
 
 Lane::Lane(Device & device)
   : stream(device.CreateStream(), [&device](Stream handle) { device.DestroyStream(handle); })

@@ -32,7 +32,7 @@ private:
  * other. Pinning is slow, so lanes are made once and then lent. */
 struct Lane
 {
-  static const std::size_t SlotBytes;
+  static constexpr std::size_t SlotBytes = std::size_t{ 2 } << 20;
 
   explicit Lane(Device & device);
 

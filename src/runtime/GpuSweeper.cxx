@@ -1,3 +1,4 @@
+#include "runtime/Bits.h"
 #include "runtime/Gpu.h"
 #include "runtime/Knob.h"
 #include "runtime/Layout.h"
@@ -6,7 +7,9 @@
 #include "runtime/Threads.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
+
 #include <utility>
 #if __has_include(<nvtx3/nvtx3.hpp>)
 #  include <nvtx3/nvtx3.hpp>
@@ -22,11 +25,13 @@ constexpr std::size_t Granule = 256;
 /** One launch takes no more, so that a block's 32-bit counters cannot overflow. */
 constexpr std::size_t LargestChunk = std::size_t{ 1 } << 31;
 /** Below this, a transfer is mostly latency. */
-const std::size_t SmallestTransferBytes = std::size_t(Knob("K_SMALL", 512)) << 10;
+constexpr std::size_t SmallestTransferBytes = std::size_t{ 512 } << 10;
 /** Strided pixels are gathered this much at a time, so that the kernel finds them in the L2 cache. */
 constexpr std::size_t GatherBytes = std::size_t{ 16 } << 20;
 /** This many threads fill the bus. */
-const unsigned int MostWorkers = Knob("K_WORKERS", 16);
+constexpr unsigned int MostWorkers = 16;
+/** From this many pixels up, packing results into bits repays its launch. */
+constexpr std::size_t LeastToPack = std::size_t{ 1 } << 19;
 
 /** The input or the mask, and how its chunks reach a kernel. */
 struct Source
@@ -56,6 +61,8 @@ struct Plan
   char *      deviceResults = nullptr;
   char *      hostResults = nullptr;
   std::size_t resultBytes = 0;
+  /** Set if the results cross the bus as bits. */
+  std::optional<BitExpander> expander{};
 
   /** For each pixel of a chunk, in a lane's pinned slot and in its part of `scratch`. */
   std::size_t pinnedBytes = 0;
@@ -142,34 +149,27 @@ public:
     const DeviceScope     scope(m_Device);
     std::shared_ptr<void> copy = Require(bytes);
     m_Device.Copy(copy.get(), table, bytes, FirstStream());
-    m_Device.WaitForStream(FirstStream());
-    return copy;
+    return { copy.get(),
+             [this, copy](const void *) { Drain(0); } }; // A pass that fails to start leaves the copy queued.
   }
 
   void
-  Reduce(const char * name, std::size_t words, const Accumulate & accumulate, const Collect & collect) override
+  Reduce(const char * name, std::size_t bytes, const Accumulate & accumulate, const Collect & collect) override
   {
     const DeviceScope           scope(m_Device);
-    const std::shared_ptr<void> memory = Require(words * sizeof(std::uint64_t));
-    auto *                      totals = static_cast<std::uint64_t *>(memory.get());
-    const Pass                  pass{ name, [&](const Chunk & chunk) { accumulate(chunk, totals); } };
+    const std::shared_ptr<void> totals = Require(bytes);
+    const Pass                  pass{ name, [&](const Chunk & chunk) { accumulate(chunk, totals.get()); } };
     const Plan                  plan = Prepare(pass);
-    auto *                      fetched = reinterpret_cast<std::uint64_t *>(m_Lanes[0]->Slot(0));
-    const std::size_t           step = Lane::SlotBytes / sizeof(std::uint64_t);
     Draining(
       [&] {
-        m_Device.Zero(totals, words * sizeof(std::uint64_t), FirstStream());
-        if (plan.workers > 1)
-        {
-          m_Device.WaitForStream(FirstStream());
-        }
+        m_Device.Zero(totals.get(), bytes, FirstStream());
         Execute(pass, plan);
-        for (std::size_t first = 0; first < words; first += step)
+        for (std::size_t offset = 0; offset < bytes; offset += Lane::SlotBytes)
         {
-          const std::size_t count = std::min(step, words - first);
-          m_Device.Copy(fetched, totals + first, count * sizeof(std::uint64_t), FirstStream());
+          const std::size_t size = std::min(Lane::SlotBytes, bytes - offset);
+          m_Device.Copy(m_Lanes[0]->Slot(0), static_cast<char *>(totals.get()) + offset, size, FirstStream());
           m_Device.WaitForStream(FirstStream());
-          collect(fetched, first, count);
+          collect(m_Lanes[0]->Slot(0), offset, size);
         }
       },
       plan);
@@ -189,6 +189,21 @@ private:
     return m_Lanes[0]->stream.get();
   }
 
+  /** Waits for a lane. An error here follows another, which is the one to report. */
+  void
+  Drain(unsigned int worker) noexcept
+  {
+    const DeviceScope scope(m_Device);
+    try
+    {
+      m_Device.WaitForStream(m_Lanes[worker]->stream.get());
+    }
+    catch (const Error &)
+    {
+      m_Device.WaitForAll();
+    }
+  }
+
   /** Runs `work`, and waits for all that it queued, even if it throws: its buffers are about to be freed. */
   template <typename TWork>
   void
@@ -203,14 +218,7 @@ private:
     {
       for (unsigned int worker = 0; worker < plan.workers; ++worker)
       {
-        try
-        {
-          m_Device.WaitForStream(m_Lanes[worker]->stream.get());
-        }
-        catch (const Error &) // The first error is the one to report.
-        {
-          m_Device.WaitForAll();
-        }
+        Drain(worker);
       }
       throw;
     }
@@ -275,6 +283,12 @@ private:
       plan.resultBytes = SizeOf(output->type);
       plan.pinnedBytes = plan.hostResults != nullptr ? plan.resultBytes : 0;
       plan.scratchBytes = onDevice ? 0 : plan.resultBytes;
+      if (pass.twoValues && plan.hostResults != nullptr && Input().Count() >= LeastToPack && Knob("K_BITS", 1) &&
+          (!m_Operands.mask || !output->masked || (*pass.twoValues)[0] == 0))
+      {
+        plan.expander.emplace(*pass.twoValues);
+        ++plan.scratchBytes;
+      }
     }
     for (Source & source : m_Sources)
     {
@@ -314,8 +328,10 @@ private:
     {
       // Four chunks for each worker, if there is enough work, so that its two slots get to alternate.
       const unsigned int most = std::min(Workers(), pass.workers);
-      const std::size_t  bytes = count * plan.pinnedBytes / (std::size_t{ Knob("K_ROUNDS", 4) * 1UL } * most);
-      plan.step = std::clamp(bytes, SmallestTransferBytes, Lane::SlotBytes) / plan.pinnedBytes;
+      const std::size_t  bytes = count * plan.pinnedBytes / (std::size_t{ 4 } * most);
+      // A power of two, so that chunks tile the output's pages.
+      const std::size_t step = std::clamp(bytes, SmallestTransferBytes, Lane::SlotBytes) / plan.pinnedBytes;
+      plan.step = std::size_t{ 1 } << std::ilogb(std::max(step, Granule));
       const std::size_t wanted = std::clamp<std::size_t>(count / plan.step, 1, most);
       while (m_Lanes.size() < wanted)
       {
@@ -370,26 +386,33 @@ private:
 #ifdef NVTX3_FUNC_RANGE
     const nvtx3::scoped_range range(pass.name);
 #endif
+    if (plan.workers > 1) // Tables and cleared totals were queued on the first stream alone.
+    {
+      m_Device.WaitForStream(FirstStream());
+    }
     const std::size_t count = Input().Count();
-    const std::size_t chunks = (count + plan.step - 1) / plan.step;
+    const Tasks       tasks(count, plan.step, plan.workers, plan.hostResults, plan.resultBytes);
     const HugePages   advised(plan.hostResults, plan.hostResults != nullptr ? count * plan.resultBytes : 0);
     const HugePages   upcoming = plan.pinnedBytes > 0 ? std::exchange(m_Upcoming, {}) : HugePages();
 
-    ShareTasks(chunks, plan.workers, m_Options.progress, [&](unsigned int worker, const NextTask & next) {
+    ShareTasks(tasks.Count(), plan.workers, m_Options.progress, [&](unsigned int worker, const NextTask & next) {
       const DeviceScope       scope(m_Device);
       std::array<InFlight, 2> inFlight{};
       unsigned int            slot = 0;
-      for (std::size_t task = 0; next(task); slot ^= 1U)
+      for (std::size_t task = 0; next(task);)
       {
-        Finish(inFlight[slot]);
-        inFlight[slot] = Start(pass, plan, worker, slot, task * plan.step);
+        tasks.ForEachChunk(task, [&](std::size_t first, std::size_t size) {
+          Finish(plan, inFlight[slot]);
+          inFlight[slot] = Start(pass, plan, worker, slot, first, size);
+          slot ^= 1U;
+        });
         if (plan.hostResults == nullptr)
         {
-          upcoming.Populate(task, chunks);
+          upcoming.Populate(task, tasks.Count());
         }
       }
-      Finish(inFlight[slot]);
-      Finish(inFlight[slot ^ 1U]);
+      Finish(plan, inFlight[slot]);
+      Finish(plan, inFlight[slot ^ 1U]);
     });
 
     for (Source & source : m_Sources)
@@ -416,13 +439,17 @@ private:
   };
 
   InFlight
-  Start(const Pass & pass, const Plan & plan, unsigned int worker, unsigned int slot, std::size_t first)
+  Start(const Pass & pass,
+        const Plan & plan,
+        unsigned int worker,
+        unsigned int slot,
+        std::size_t  first,
+        std::size_t  count)
   {
-    const Lane &      lane = *m_Lanes[worker];
-    Stream            stream = lane.stream.get();
-    const std::size_t count = std::min(plan.step, Input().Count() - first);
-    char *            pinned = lane.Slot(slot);
-    char *            scratch = static_cast<char *>(plan.scratch.get()) + worker * plan.step * plan.scratchBytes;
+    const Lane & lane = *m_Lanes[worker];
+    Stream       stream = lane.stream.get();
+    char *       pinned = lane.Slot(slot);
+    char *       scratch = static_cast<char *>(plan.scratch.get()) + worker * plan.step * plan.scratchBytes;
 
     const auto fetch = [&](const Source & source) -> const void * {
       if (source.view == nullptr)
@@ -450,7 +477,8 @@ private:
     };
     const Chunk chunk{ fetch(m_Sources[0]),
                        MaskFor(pass, fetch(m_Sources[1])),
-                       plan.deviceResults != nullptr ? plan.deviceResults + first * plan.resultBytes : scratch,
+                       plan.deviceResults != nullptr ? plan.deviceResults + first * plan.resultBytes
+                                                     : Take(scratch, plan.step * plan.resultBytes),
                        count,
                        worker,
                        stream,
@@ -465,7 +493,15 @@ private:
     if (plan.hostResults != nullptr)
     {
       inFlight = { nullptr, plan.hostResults + first * plan.resultBytes, pinned, count * plan.resultBytes };
-      m_Device.Copy(pinned, chunk.output, inFlight.bytes, stream);
+      if (plan.expander)
+      {
+        m_Device.PackBits(chunk.output, count, plan.expander->One(), scratch, stream);
+        m_Device.Copy(pinned, scratch, (count + 7) / 8, stream);
+      }
+      else
+      {
+        m_Device.Copy(pinned, chunk.output, inFlight.bytes, stream);
+      }
     }
     if (plan.pinnedBytes > 0)
     {
@@ -476,13 +512,17 @@ private:
   }
 
   void
-  Finish(const InFlight & inFlight)
+  Finish(const Plan & plan, const InFlight & inFlight)
   {
     if (inFlight.done != nullptr)
     {
       m_Device.WaitForEvent(inFlight.done);
     }
-    if (inFlight.bytes > 0)
+    if (plan.expander)
+    {
+      plan.expander->Expand(inFlight.from, inFlight.bytes, inFlight.to);
+    }
+    else if (inFlight.bytes > 0)
     {
       std::memcpy(inFlight.to, inFlight.from, inFlight.bytes);
     }

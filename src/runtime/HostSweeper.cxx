@@ -14,8 +14,8 @@ namespace
 
 /** Less work than this does not repay waking a thread. */
 constexpr std::size_t SmallestChunk = std::size_t{ 1 } << 15;
-/** Large enough that threads do not share the huge pages of an output. */
-constexpr std::size_t LargestChunk = std::size_t{ 1 } << 21;
+/** Small enough that the threads finish together, and that progress is smooth. */
+constexpr std::size_t LargestChunk = std::size_t{ 1 } << 19;
 
 /** Reads chunks of a view: in place if it is dense, else through a buffer. */
 class Reader
@@ -135,18 +135,19 @@ private:
     const std::size_t  step = inPlace ? std::clamp(even, SmallestChunk, LargestChunk) : SmallestChunk;
     const HugePages    advised(results, count * resultBytes);
 
-    ShareTasks((count + step - 1) / step, workers, m_Options.progress, [&](unsigned int worker, const NextTask & next) {
+    const Tasks tasks(count, step, workers, results, resultBytes);
+    ShareTasks(tasks.Count(), workers, m_Options.progress, [&](unsigned int worker, const NextTask & next) {
       Reader inputs(&Input());
       Reader masks(mask);
       for (std::size_t task = 0; next(task);)
       {
-        const std::size_t first = task * step;
-        const std::size_t size = std::min(step, count - first);
-        pass.body({ inputs.Read(first, size),
-                    MaskFor(pass, masks.Read(first, size)),
-                    static_cast<char *>(results) + first * resultBytes,
-                    size,
-                    worker });
+        tasks.ForEachChunk(task, [&](std::size_t first, std::size_t size) {
+          pass.body({ inputs.Read(first, size),
+                      MaskFor(pass, masks.Read(first, size)),
+                      static_cast<char *>(results) + first * resultBytes,
+                      size,
+                      worker });
+        });
       }
     });
   }

@@ -4,6 +4,8 @@
 #include "cudaintensity/Chunk.h"
 #include "cudaintensity/Pixels.h"
 
+#include <array>
+
 namespace cudaintensity
 {
 
@@ -27,6 +29,8 @@ struct Pass
   const Output * output = nullptr;
   /** Chunk::worker stays below this. */
   unsigned int workers = std::numeric_limits<unsigned int>::max();
+  /** As PixelMap::twoValues. */
+  std::optional<std::array<std::uint8_t, 2>> twoValues{};
 };
 
 /** An executor. It brings pixels of any layout and location to a pass, as chunks in its own memory. */
@@ -69,14 +73,14 @@ public:
   virtual std::shared_ptr<const void>
   Share(const void * table, std::size_t bytes) = 0;
 
-  /** Queues a kernel that accumulates a chunk into 64-bit words. */
-  using Accumulate = std::function<void(const Chunk &, std::uint64_t * words)>;
-  /** Receives some of the words, starting with the one numbered `first`. */
-  using Collect = std::function<void(const std::uint64_t * words, std::size_t first, std::size_t count)>;
+  /** Queues a kernel that accumulates a chunk into the totals. */
+  using Accumulate = std::function<void(const Chunk &, void * totals)>;
+  /** Receives a part of the totals, whose offset is a multiple of a large power of two. */
+  using Collect = std::function<void(const void * part, std::size_t offset, std::size_t bytes)>;
 
-  /** Runs a pass of kernels over `words` zeros in GPU memory, and fetches them. Only if RunsKernels. */
+  /** Runs a pass of kernels over `bytes` zeros in GPU memory, and fetches them. Only if RunsKernels. */
   virtual void
-  Reduce(const char * name, std::size_t words, const Accumulate & accumulate, const Collect & collect) = 0;
+  Reduce(const char * name, std::size_t bytes, const Accumulate & accumulate, const Collect & collect) = 0;
 
   /** As Pixels::Prefault. */
   virtual void

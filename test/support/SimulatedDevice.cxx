@@ -1,5 +1,6 @@
 #include "SimulatedDevice.h"
 
+#include "runtime/Bits.h"
 #include "runtime/Layout.h"
 
 #include <cstring>
@@ -58,7 +59,7 @@ SimulatedDevice::Left() const
 DeviceProperties
 SimulatedDevice::Properties() const
 {
-  return { "Simulated device", 0, std::size_t{ 1 } << 30, 1, 1024, 48 << 10 };
+  return { "Simulated device", 0, std::size_t{ 1 } << 30, 1, 48 << 10 };
 }
 
 bool
@@ -184,6 +185,18 @@ void
 SimulatedDevice::Gather(const View & view, std::size_t first, std::size_t count, void * to, Stream stream)
 {
   Queue(stream, [=] { GatherOnHost(view, first, count, to); });
+}
+
+void
+SimulatedDevice::PackBits(const void * bytes, std::size_t count, std::uint8_t one, void * bits, Stream stream)
+{
+  Queue(stream, [=] {
+    for (std::size_t first = 0; first < count; first += 8)
+    {
+      static_cast<std::uint8_t *>(bits)[first / 8] =
+        PackByte(static_cast<const std::uint8_t *>(bytes), first, count, one);
+    }
+  });
 }
 
 void

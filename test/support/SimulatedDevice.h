@@ -72,6 +72,8 @@ public:
   void
   Gather(const View & view, std::size_t first, std::size_t count, void * to, Stream stream) override;
   void
+  PackBits(const void * bytes, std::size_t count, std::uint8_t one, void * bits, Stream stream) override;
+  void
   Record(Event event, Stream stream) override;
   void
   WaitForEvent(Event event) override;

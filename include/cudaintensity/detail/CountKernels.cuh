@@ -15,15 +15,24 @@ constexpr unsigned int CountThreads = 1024;
 /** What every kind of counters adds to in the end. */
 struct Totals
 {
-  std::uint64_t * counts;
-  unsigned int    bins;
+  void *       counts;
+  bool         narrow;
+  unsigned int bins;
 
   __device__ void
   Add(unsigned int bin, std::uint64_t count) const
   {
-    if (count != 0 && bin < bins)
+    if (count == 0 || bin >= bins)
     {
-      atomicAdd(reinterpret_cast<unsigned long long *>(counts) + bin, count);
+      return;
+    }
+    if (narrow)
+    {
+      atomicAdd(static_cast<unsigned int *>(counts) + bin, static_cast<unsigned int>(count));
+    }
+    else
+    {
+      atomicAdd(static_cast<unsigned long long *>(counts) + bin, count);
     }
   }
 };
@@ -99,15 +108,16 @@ struct ColumnCounters
   }
 };
 
-/** 65,536 counters in 224 KiB. Three quarters have 32 bits. The quarter that a sample finds rarest has 16, because
+/** 65,536 counters in 226 KiB. Three quarters have 32 bits. The quarter that a sample finds rarest has 16, because
  * those are slower: they must be read back, so that their overflows can be passed on. */
 struct PackedCounters
 {
   static constexpr unsigned int Bins = 1 << 16;
   static constexpr unsigned int Quarter = Bins / 4;
   static constexpr unsigned int Wide = 3 * Quarter;
-  /** The last takes the pixels that are not for a wide counter, which spares the loop a branch. */
-  static constexpr unsigned int Words = Wide + Quarter / 2 + 1;
+  /** A word of padding after every 128 wide counters spreads 12-bit values in 16-bit pixels over all the banks. */
+  static constexpr unsigned int FirstNarrow = Wide + Wide / 128 + 1;
+  static constexpr unsigned int Words = FirstNarrow + Quarter / 2;
 
   /** The bin of the first wide counter. The others follow it, cyclically. */
   unsigned int origin = 0;
@@ -117,7 +127,8 @@ struct PackedCounters
   __device__ void
   Begin(const TBinOf & binOf, unsigned int count)
   {
-    const unsigned int sample = binOf(static_cast<unsigned int>(std::uint64_t{ count } * threadIdx.x / CountThreads));
+    // Steps of the golden ratio, because even ones would all land on the first column, in the background.
+    const unsigned int sample = binOf(__umulhi(count, threadIdx.x * 0x9E3779B9U));
     int                fewest = CountThreads;
     for (unsigned int quarter = 0; quarter < 4; ++quarter)
     {
@@ -134,13 +145,13 @@ struct PackedCounters
   Count(unsigned int bin, const Totals & totals) const
   {
     const unsigned int slot = bin < Bins ? (bin - origin) % Bins : Bins;
-    AddShared(address + 4 * (slot < Wide ? slot : Words - 1), 1);
+    AddShared(address + 4 * WideWord(slot < Wide ? slot : Wide), 1); // The spare word saves a branch.
     if (slot - Wide >= Quarter)
     {
       return;
     }
     const unsigned int shift = slot % 2 * 16;
-    const unsigned int before = AddShared(address + 4 * (Wide / 2 + slot / 2), 1U << shift);
+    const unsigned int before = AddShared(address + 4 * NarrowWord(slot), 1U << shift);
     if ((before >> shift & 0xFFFF) == 0xFFFF)
     {
       PassOnOverflow(bin, before, totals);
@@ -154,11 +165,24 @@ struct PackedCounters
     for (unsigned int slot = threadIdx.x; slot < Bins; slot += CountThreads)
     {
       totals.Add((slot + origin) % Bins,
-                 slot < Wide ? SharedWords()[slot] : SharedWords()[Wide / 2 + slot / 2] >> (slot % 2 * 16) & 0xFFFF);
+                 slot < Wide ? SharedWords()[WideWord(slot)]
+                             : SharedWords()[NarrowWord(slot)] >> (slot % 2 * 16) & 0xFFFF);
     }
   }
 
 private:
+  __device__ static unsigned int
+  WideWord(unsigned int slot)
+  {
+    return slot + slot / 128;
+  }
+
+  __device__ static unsigned int
+  NarrowWord(unsigned int slot)
+  {
+    return FirstNarrow - Wide / 2 + slot / 2;
+  }
+
   /** A low half carries into its neighbour, which is then one too high, or has overflowed in its turn. */
   __device__ __noinline__ static void
   PassOnOverflow(unsigned int bin, unsigned int before, Totals totals)

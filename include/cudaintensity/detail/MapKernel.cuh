@@ -37,15 +37,16 @@ LoadTile(Pack<T, VSize> (&packs)[MapPacksPerThread], const T * values, unsigned 
   }
 }
 
-/** Each block maps one tile: the hardware's scheduler balances the load better than a loop would. A thread writes only
- * pixels that it has read, so the output may be the input. */
+/** Each block maps one tile: the hardware's scheduler balances the load better than a loop would. The tiles go from
+ * last to first, since a pass of statistics leaves the last in the L2 cache. A thread writes only pixels that it has
+ * read, so the output may be the input. */
 template <typename TInput, typename TOutput, typename TFunctor>
 __global__ void
 __launch_bounds__(MapThreads)
   MapKernel(const TInput * input, const std::uint8_t * mask, TOutput * output, unsigned int count, TFunctor functor)
 {
   constexpr unsigned int size = MapPackSize<TInput, TOutput>;
-  unsigned int           first = (blockIdx.x * MapPacksPerThread * MapThreads + threadIdx.x) * size;
+  unsigned int           first = ((gridDim.x - 1 - blockIdx.x) * MapPacksPerThread * MapThreads + threadIdx.x) * size;
   if (first >= count)
   {
     return;

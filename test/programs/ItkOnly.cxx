@@ -1,0 +1,26 @@
+// An existing program: it knows nothing of CudaIntensity.
+
+#include "itkOtsuThresholdImageFilter.h"
+
+#include <numeric>
+
+int
+main()
+try
+{
+  using Image = itk::Image<short, 2>;
+  const auto image = Image::New();
+  image->SetRegions(itk::MakeSize(40, 25));
+  image->Allocate();
+  std::iota(image->GetBufferPointer(), image->GetBufferPointer() + 1000, short{ 0 });
+  const auto otsu = itk::OtsuThresholdImageFilter<Image, itk::Image<unsigned char, 2>>::New();
+  otsu->SetInput(image);
+  otsu->Update();
+  std::cout << otsu->GetNameOfClass() << " chose " << otsu->GetThreshold() << '\n';
+  return 0;
+}
+catch (const std::exception & error)
+{
+  std::cerr << error.what() << '\n';
+  return 1;
+}
