@@ -45,6 +45,25 @@ CheckWholeNumber(std::string & text)
   return "";
 }
 
+/** Unlike CLI11's own, takes fractions, as in 1.5G. */
+std::string
+ToBytes(std::string & text)
+{
+  std::istringstream stream(LowerCase(text));
+  double             number = 0;
+  std::string        unit;
+  stream >> number >> unit;
+  const std::size_t power = unit.empty() ? 0 : std::string("bkmgt").find(unit[0]);
+  const std::string rest = unit.empty() ? "" : unit.substr(1);
+  const double      bytes = number * std::pow(1024, power);
+  if (!(bytes >= 1 && bytes < 1e18) || !(rest.empty() || rest == "b" || rest == "ib"))
+  {
+    return text + " is not a size, such as 512M or 1.5G";
+  }
+  text = std::to_string(static_cast<std::size_t>(bytes));
+  return "";
+}
+
 template <typename T>
 CLI::Option *
 AddNumber(CLI::App & verb, const std::string & name, T & value, const std::string & help)
@@ -77,7 +96,7 @@ AddInputs(CLI::App & verb, Arguments & arguments, const char * help)
   AddNumber(verb, "--channel", arguments.channel, "The component to use, from 0. Colour defaults to luminance");
   AddText(verb, "--series", "ID", arguments.series, "The series in a DICOM folder: its number, description or UID");
   verb.add_option("--memory", arguments.memory, "The most memory to hold pixels in, such as 512M. Larger files stream")
-    ->transform(CLI::AsSizeValue(false).description(""))
+    ->transform(CLI::Validator(ToBytes, ""))
     ->type_name("SIZE");
   verb.add_flag("--verbose", arguments.verbose, "Show the file libraries' own messages");
 }
@@ -193,7 +212,9 @@ Parse(int argc, char ** argv)
   }
   catch (const CLI::ParseError & error)
   {
-    Tell(std::string(error.what()) + " (see --help)");
+    const std::string cause = error.what();
+    const std::string prefix = app.get_name() + ": ";
+    Tell(cause.substr(cause.rfind(prefix, 0) == 0 ? prefix.size() : 0) + " (see --help)");
     return UsageError;
   }
   if (app.get_subcommands().empty())

@@ -90,6 +90,14 @@ CheckLengths(const Geometry & geometry, std::size_t longest)
   }
 }
 
+/** Whether MetaImage takes a data file's name for a list or a pattern. */
+bool
+NamesManyFiles(const std::string & name)
+{
+  return name.rfind("LIST", 0) == 0 || name.find('%') != std::string::npos;
+}
+
+/** Also checks the number of dimensions, with which ITK would overrun its arrays. */
 std::size_t
 EndOfMetaHeader(const fs::path & path)
 {
@@ -98,6 +106,11 @@ EndOfMetaHeader(const fs::path & path)
   for (std::string line; std::getline(text, line);)
   {
     end += line.size() + 1;
+    const std::string value = line.substr(line.find_first_of("=:") + 1);
+    if (Trimmed(line).rfind("NDims", 0) == 0 && std::strtod(value.c_str(), nullptr) > 10)
+    {
+      throw Error("its header claims " + Trimmed(value) + " dimensions");
+    }
     if (Trimmed(line).rfind("ElementDataFile", 0) == 0)
     {
       break;
@@ -124,14 +137,14 @@ StoredType(const nifti_image & nifti, PixelType reported)
 std::unique_ptr<Reader>
 OpenMetaImage(const fs::path & path)
 {
+  const std::size_t end = EndOfMetaHeader(path);
   const auto        io = itk::MetaImageIO::New();
   const Header      header = ReadHeader(*io, path);
   const MetaImage & meta = *io->GetMetaImagePointer();
   const std::string name = meta.ElementDataFileName();
   const bool        local = LowerCase(name) == "local";
-  Storage           storage{ local ? path : path.parent_path() / name, local ? EndOfMetaHeader(path) : 0 };
-  const bool        manyFiles = name.rfind("LIST", 0) == 0 || name.find('%') != std::string::npos;
-  if (manyFiles || !meta.BinaryData())
+  Storage           storage{ local ? path : path.parent_path() / name, local ? end : 0 };
+  if (NamesManyFiles(name) || !meta.BinaryData())
   {
     return ReadWhole(io, header);
   }
@@ -165,6 +178,10 @@ CreateMetaImage(const fs::path & path, const Header & header)
     return CreateRaw(header.type, { path }, text);
   }
   const fs::path data = CompanionsWritten(path).at(0);
+  if (NamesManyFiles(data.filename()))
+  {
+    throw Error("a .mhd file's name cannot have % in it or start with LIST: write .mha");
+  }
   SetField(text, "ElementDataFile =", data.filename());
   CreateRaw(header.type, { path }, text)->Finish();
   return CreateRaw(header.type, { data }, "");

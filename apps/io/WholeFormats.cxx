@@ -225,7 +225,12 @@ OpenWhole(const fs::path & path)
 std::unique_ptr<Writer>
 CreateWhole(const fs::path & path, const Header & header)
 {
-  return std::make_unique<WholeWriter>(path, header);
+  Header fitted = header;
+  if (Extension(path) == ".mgh" || Extension(path) == ".mgz") // ITK would give a 2-D image a depth of 0.
+  {
+    fitted.geometry = WithDimension(header.geometry, 3);
+  }
+  return std::make_unique<WholeWriter>(path, fitted);
 }
 
 } // namespace cudaintensity::io

@@ -235,11 +235,13 @@ TEST_F(Reading, AnAbsurdSizeIsRefused)
   const std::string rest = "\nElementType = MET_SHORT\nElementDataFile = LOCAL\n1234";
   WriteFile("large.mha", "NDims = 3\nDimSize = 100000 100000 100000" + rest);
   WriteFile("overflowing.mha", "NDims = 3\nDimSize = 1073741824 1073741824 16" + rest);
+  WriteFile("deep.mha", "NDims = 93\nDimSize = 1 1" + rest);
   WriteFile("negative.mha", "NDims = 2\nDimSize = -2 -1" + rest);
   WriteFile("large.nrrd",
             "NRRD0004\ntype: short\ndimension: 3\nsizes: 99999 99999 99999\nendian: little\nencoding: raw\n\n12");
   EXPECT_TRUE(Refuses({ "threshold", "large.mha", "out.mha" }, "100000 x 100000 x 100000"));
   EXPECT_TRUE(Refuses({ "threshold", "overflowing.mha", "out.mha" }, "impossible size"));
+  EXPECT_TRUE(Refuses({ "threshold", "deep.mha", "out.mha" }, "93 dimensions"));
   EXPECT_TRUE(Refuses({ "threshold", "negative.mha", "out.mha" }, "impossible size"));
   EXPECT_TRUE(Refuses({ "threshold", "large.nrrd", "out.mha" }, "99999 x 99999 x 99999"));
 }

@@ -48,7 +48,7 @@ TEST_F(Streaming, ALargeFileTakesLittleMemoryWithOrWithoutABudget)
 {
   SaveSparse("in.mha", 1024);
   for (const Words & words :
-       { Words{ "threshold", "in.mha", "out.nii.gz", "--memory", "32M" }, { "minmax", "in.mha" } })
+       { Words{ "threshold", "in.mha", "out.nii.gz", "--memory", "0.03GiB" }, { "minmax", "in.mha" } })
   {
     const Ending ending = Execute(words, { { "ITK_CUDA_EXECUTION=host" } });
     EXPECT_EQ(ending.status, 0) << ending.err;

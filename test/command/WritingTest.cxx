@@ -101,12 +101,15 @@ TEST_F(Writing, AFormatThatWouldSpoilTheResultIsRefused)
   EXPECT_TRUE(Refuses({ "threshold", "flat.mha", "out.JPG" }, "write .png"));
   EXPECT_TRUE(Refuses({ "threshold", "flat.mha", "out.dcm" }, "patient"));
   EXPECT_TRUE(Refuses({ "threshold", "flat.mha", "out.xyz" }, ".mha"));
+  EXPECT_TRUE(Refuses({ "threshold", "flat.mha", "50%.mhd" }, "write .mha"));
   Save("wide.mha", RandomScan({ 40000, 1 }, PixelType::UInt8));
   EXPECT_TRUE(Refuses({ "threshold", "wide.mha", "out.nii" }, "up to 32767"));
 
   m_Scan = SliceOf(m_Scan, 0);
   Save("in.mha", m_Scan);
   EXPECT_EQ(WriteMask("out.png"), "");
+  Succeed({ "threshold", "in.mha", "out.mgz" });
+  EXPECT_EQ(ValuesRead("out.mgz"), Load("out.png").values);
 }
 
 TEST_F(Writing, NoOutputOverwritesOrShadowsAnInput)
