@@ -302,13 +302,13 @@ Printer::PrintInfo() const
   const Execution   setting = DefaultExecution();
   const std::string whyNoGpu = WhyNoGpu();
   const char *      executor = NameOf(setting != Execution::Auto ? setting
-                                 : whyNoGpu.empty()         ? Execution::Gpu
-                                                            : Execution::Host);
+                                      : whyNoGpu.empty()         ? Execution::Gpu
+                                                                 : Execution::Host);
   Json              object{ { "version", Version() },
-               { "itk_version", ITK_VERSION_STRING "." + std::to_string(ITK_VERSION_PATCH) },
-               { "execution", NameOf(setting) },
-               { "executor", executor },
-               { "gpu", nullptr } };
+                            { "itk_version", ITK_VERSION_STRING "." + std::to_string(ITK_VERSION_PATCH) },
+                            { "execution", NameOf(setting) },
+                            { "executor", executor },
+                            { "gpu", nullptr } };
   std::string       gpu = "none: " + whyNoGpu;
   if (whyNoGpu.empty())
   {

@@ -62,8 +62,8 @@ CheckSameGrid(const io::Header & image, const io::Header & mask)
     throw Error("its size is " + io::SizeText(mask.geometry) + ", but the image's is " + io::SizeText(image.geometry));
   }
   const io::Parts   stated{ image.stated.spacing && mask.stated.spacing,
-                          image.stated.origin && mask.stated.origin,
-                          image.stated.direction && mask.stated.direction };
+                            image.stated.origin && mask.stated.origin,
+                            image.stated.direction && mask.stated.direction };
   const std::string differences = io::Differences(image.geometry, mask.geometry, stated);
   if (!differences.empty())
   {

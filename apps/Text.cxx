@@ -70,8 +70,9 @@ BytesText(std::size_t bytes)
   constexpr std::array units{ "bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB" };
   auto                 value = static_cast<double>(bytes);
   std::size_t          unit = 0;
-  for (; value >= 1024; value /= 1024)
+  while (value >= 1024)
   {
+    value /= 1024;
     ++unit;
   }
   std::ostringstream text;

@@ -145,6 +145,7 @@ DrawThresholds(const Work &             work,
 {
   const Arguments &                  arguments = work.arguments;
   std::vector<preview::Segmentation> segmentations;
+  segmentations.reserve(work.report.outcomes.size());
   for (const Outcome & outcome : work.report.outcomes)
   {
     segmentations.push_back(

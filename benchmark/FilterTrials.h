@@ -26,7 +26,7 @@ template <typename TImage>
 std::vector<double>
 SamplePixels(const TImage & image, const Workload & workload)
 {
-  const auto          region = image.GetBufferedRegion();
+  const auto &        region = image.GetBufferedRegion();
   const std::size_t   count = region.GetNumberOfPixels() / (workload.Count() / workload.Tile().Count());
   const auto *        tile = image.GetBufferPointer() + region.GetNumberOfPixels() - count;
   std::vector<double> samples;
@@ -102,9 +102,7 @@ private:
       filter->GetOutput()->SetRequestedRegion(region);
     }
     return { [filter] { filter->Update(); },
-             [=, workload = m_Workload] {
-               return Result{ numbers(), SamplePixels(*filter->GetOutput(), workload) };
-             } };
+             [=, workload = m_Workload] { return Result{ numbers(), SamplePixels(*filter->GetOutput(), workload) }; } };
   }
 
   template <typename TInput>
@@ -143,12 +141,11 @@ private:
       }
     }
     const auto filter = New<itk::CudaMinimumMaximumImageFilter<TImage>>(input);
-    return {
-      [filter] { filter->Update(); },
-      [filter] {
-        return Result{ { static_cast<double>(filter->GetMinimum()), static_cast<double>(filter->GetMaximum()) } };
-      }
-    };
+    return { [filter] { filter->Update(); },
+             [filter] {
+               return Result{ { static_cast<double>(filter->GetMinimum()),
+                                static_cast<double>(filter->GetMaximum()) } };
+             } };
   }
 
   Trial

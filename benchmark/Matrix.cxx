@@ -191,6 +191,12 @@ RegisterResidentImages()
     }
     Register({ "histogram", PixelType::Int32, gibibyte(PixelType::Int32), pixels, 4096 }, { "resident" });
   }
+  for (const PixelType type : UsualTypes)
+  {
+    Register({ "otsu", type, { 512, 512, 1 } }, { "resident" });
+    Register({ "histogram", type, { 512, 512, 1 } }, { "resident" });
+    Register({ "histogram", type, Volume }, { "resident" });
+  }
   for (const auto & types : { UsualTypes, OtherTypes })
   {
     for (const PixelType type : types)

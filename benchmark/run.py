@@ -83,7 +83,8 @@ def main() -> int:
         with tempfile.TemporaryDirectory() as scratch:
             script = Path(__file__).with_name("command.py")
             sys.stdout.flush()
-            subprocess.check_call([sys.executable, script, options.programs / "itk-cuda", scratch], env=environment)
+            arguments = [str(options.programs / "itk-cuda"), scratch, "--sizes", "1", "--formats", ".mha"]
+            subprocess.check_call([sys.executable, script, *arguments], env=environment)
     return 1 if results["wrong"] else 0
 
 

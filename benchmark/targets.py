@@ -39,11 +39,11 @@ class Row:
         return self.target is None or self.ratio >= self.target or self.excused
 
     def __str__(self) -> str:
-        limit = self.target is not None and self.target < 1 or "floor" in self.peer
+        limit = self.peer in ("floor", "C++", "in memory")
         ratio = f"{1 / self.ratio:.2f}x the time of" if limit else f"{self.ratio:.1f}x faster than"
         target = "" if self.target is None else f"<= {1 / self.target:.2f}" if limit else f">= {self.target:g}"
-        verdict = "" if self.met else "SHORT"
-        return f"{self.workload:52}{self.ms:10.3f} ms {ratio:>21} {self.peer:13}{self.peer_ms:10.3f} ms {target:8}{verdict}"
+        comparison = f"{ratio:>21} {self.peer:13}{self.peer_ms:10.3f} ms"
+        return f"{self.workload:56}{self.ms:10.3f} ms {comparison} {target:8}{'' if self.met else 'SHORT'}"
 
 
 def floor_ms(workload: str, times: Times) -> float:
@@ -63,6 +63,8 @@ def _resident(workload: str, ways: dict[str, float], times: Times) -> Iterator[R
     operation, dtype, _, _, bins, variant = workload.split("/")
     ms, floor, cub = ways["resident"], floor_ms(workload, times), ways.get("cub")
     group = f"{operation} on the GPU"
+    within: float | None
+    over_cub: float | None
     if operation == "histogram" and (bins == "65536" or variant != "plain"):
         group, within, over_cub = "65,536 bins, joint or masked, on the GPU", 1.5, 3
     elif operation == "otsu":
@@ -101,18 +103,24 @@ def _python(workload: str, ways: dict[str, float]) -> Iterator[Row]:
             yield Row("Python beside C++", f"{workload} {ours}", ways[ours], "C++", ways[cpp], allowed)
     for peer, ms in ways.items():
         name, _, place = peer.partition(" on ")
-        for ours in {"host": ("numpy", "itk.Cuda"), "gpu": ("cupy",)}.get(place, ()):
+        for ours in {"host": ("numpy", "numpy default", "itk.Cuda"), "gpu": ("cupy", "cupy default")}.get(place, ()):
             if ours in ways:
                 stated = {"CuPy on host": 6, "cuCIM on host": 6, "CuPy on gpu": 5, "cuCIM on gpu": 10}
                 target = stated.get(peer, 1) if otsu else 1
                 yield Row("Python beside its peers", f"{workload} {ours}", ways[ours], name, ms, target)
 
 
+def _only_for_python(workload: str) -> bool:
+    """Slices, and histograms with an automatic range, are timed on the GPU just to be set beside Python."""
+    operation, _, size, _, bins, _ = workload.split("/")
+    return size.endswith("x1") or (operation, bins) == ("histogram", "0")
+
+
 def rows(times: Times) -> Iterator[Row]:
     for workload, ways in times.items():
         if workload.startswith("floor/"):
             continue
-        if "resident" in ways and not workload.split("/")[2].endswith("x1"):
+        if "resident" in ways and not _only_for_python(workload):
             yield from _resident(workload, ways, times)
         if workload.startswith("multiotsu/"):
             yield Row("default settings", workload, ways["auto"], "limit", 50, 1)

@@ -41,6 +41,7 @@ public:
 protected:
   CudaBinCounterFilter() = default;
 
+  /** One pass. */
   void
   Compute(const std::vector<typename TInputImage::RegionType> & regions) override
   {

@@ -2,9 +2,11 @@
 #define itkCudaFilterBase_h
 
 #include "cudaintensity/Runtime.h"
+#include "itkImageBase.h"
 #include "itkProcessObject.h"
 
 #include <functional>
+#include <set>
 
 namespace itk
 {
@@ -30,6 +32,34 @@ WithItkExceptions(const char * className, const TFunction & function)
   catch (const cudaintensity::Error & error)
   {
     throw ExceptionObject(__FILE__, __LINE__, std::string(className) + ": " + error.what(), className);
+  }
+}
+
+template <unsigned int... VDimensions>
+bool
+HoldsOnlyAPiece(const DataObject & data)
+{
+  const auto isPiece = [](const auto * image) {
+    return image != nullptr && image->GetBufferedRegion() != image->GetLargestPossibleRegion();
+  };
+  return (isPiece(dynamic_cast<const ImageBase<VDimensions> *>(&data)) || ...);
+}
+
+/** A filter that fails after it has streamed a piece leaves an output that looks up to date. So after a failure, each
+ * one upstream that streams must run again. */
+inline void
+DistrustPieces(ProcessObject & filter, std::set<const DataObject *> & seen)
+{
+  for (const DataObject::Pointer & input : filter.GetInputs())
+  {
+    if (const ProcessObject::Pointer source = input ? input->GetSource() : nullptr; source && seen.insert(input).second)
+    {
+      if (HoldsOnlyAPiece<1, 2, 3, 4, 5, 6>(*input))
+      {
+        source->Modified();
+      }
+      DistrustPieces(*source, seen);
+    }
   }
 }
 
@@ -145,6 +175,8 @@ protected:
       {
         output->ReleaseData();
       }
+      std::set<const DataObject *> seen;
+      CudaDetail::DistrustPieces(m_Filter, seen);
       throw;
     }
   }
@@ -153,8 +185,8 @@ protected:
   void
   PrintExecution(std::ostream & os, Indent indent) const
   {
-    os << indent << "Execution: " << this->GetExecution() << std::endl;
-    os << indent << "LastExecution: " << m_LastExecution << std::endl;
+    os << indent << "Execution: " << this->GetExecution() << '\n';
+    os << indent << "LastExecution: " << m_LastExecution << '\n';
   }
 
 private:

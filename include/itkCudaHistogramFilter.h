@@ -103,6 +103,7 @@ protected:
   CudaHistogramFilter() = default;
   ~CudaHistogramFilter() override = default;
 
+  /** One pass, or two for the automatic range of pixels wider than 16 bits. */
   void
   Compute(const std::vector<typename TTwin::RegionType> & regions) override
   {

@@ -112,7 +112,7 @@ protected:
   PrintSelf(std::ostream & os, Indent indent) const override
   {
     CudaHistogramThresholdFilter::CudaThresholdFilter::PrintSelf(os, indent);
-    os << indent << "Threshold (CUDA): " << +m_Threshold << std::endl;
+    os << indent << "Threshold (CUDA): " << +m_Threshold << '\n';
   }
 
 private:

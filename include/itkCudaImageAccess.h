@@ -59,7 +59,8 @@ struct Access<CudaResidentImage<TPixel, VDimension>>
   static Storage
   Read(const ImageType & image, cudaintensity::Execution execution)
   {
-    return image.GetDataManager()->Read(execution);
+    const bool allocated = image.GetDataManager()->GetSize() >= image.GetBufferedRegion().GetNumberOfPixels();
+    return allocated ? image.GetDataManager()->Read(execution) : Storage{};
   }
 
   static Storage

@@ -1,7 +1,7 @@
 #ifndef itkCudaIntensityFactory_h
 #define itkCudaIntensityFactory_h
 
-#include "itkCudaIntensity.h"
+#include "itkCudaOverrideList.h"
 #include "itkObjectFactoryBase.h"
 #include "itkVersion.h"
 
@@ -16,7 +16,9 @@ namespace itk
  * An override matches exact template arguments. With `ITK_CUDA_VERBOSE=1`, each says so on the standard error stream
  * the first time that it is used.
  * \ingroup CudaIntensity */
-class CUDAINTENSITY_EXPORT CudaIntensityFactory : public ObjectFactoryBase
+class CUDAINTENSITY_EXPORT CudaIntensityFactory
+  : public ObjectFactoryBase
+  , public CudaOverrideList
 {
 public:
   ITK_DISALLOW_COPY_AND_MOVE(CudaIntensityFactory);
@@ -72,68 +74,9 @@ public:
     }
   }
 
-  /** Adds what RegisterOneFactory registers to this factory. */
-  void
-  OverrideCommonTypes();
-
-  /** Adds the given CUDA filters to this factory. */
-  template <typename... TFilters>
-  void
-  Override()
-  {
-    (this->Add(typeid(typename TFilters::Twin),
-               typeid(TFilters),
-               []() -> LightObject::Pointer { return TFilters::New().GetPointer(); }),
-     ...);
-  }
-
-  /** Adds min/max and both histogram filters. */
-  template <typename TImage, typename TMask>
-  void
-  OverrideStatistics()
-  {
-    this->Override<CudaMinimumMaximumImageFilter<TImage>,
-                   CudaImageToHistogramFilter<TImage>,
-                   CudaMaskedImageToHistogramFilter<TImage, TMask>>();
-  }
-
-  /** Adds the twelve automatic thresholds and their base class. */
-  template <typename TInput, typename TOutput, typename TMask = TOutput>
-  void
-  OverrideHistogramThresholds()
-  {
-    this->Override<CudaHistogramThresholdImageFilter<TInput, TOutput, TMask>,
-                   CudaHuangThresholdImageFilter<TInput, TOutput, TMask>,
-                   CudaIntermodesThresholdImageFilter<TInput, TOutput, TMask>,
-                   CudaIsoDataThresholdImageFilter<TInput, TOutput, TMask>,
-                   CudaKittlerIllingworthThresholdImageFilter<TInput, TOutput, TMask>,
-                   CudaLiThresholdImageFilter<TInput, TOutput, TMask>,
-                   CudaMaximumEntropyThresholdImageFilter<TInput, TOutput, TMask>,
-                   CudaMomentsThresholdImageFilter<TInput, TOutput, TMask>,
-                   CudaOtsuThresholdImageFilter<TInput, TOutput, TMask>,
-                   CudaRenyiEntropyThresholdImageFilter<TInput, TOutput, TMask>,
-                   CudaShanbhagThresholdImageFilter<TInput, TOutput, TMask>,
-                   CudaTriangleThresholdImageFilter<TInput, TOutput, TMask>,
-                   CudaYenThresholdImageFilter<TInput, TOutput, TMask>>();
-  }
-
-  /** Adds those, multi-Otsu and the binary threshold. */
-  template <typename TInput, typename TOutput, typename TMask = TOutput>
-  void
-  OverrideThresholds()
-  {
-    this->OverrideHistogramThresholds<TInput, TOutput, TMask>();
-    this->Override<CudaOtsuMultipleThresholdsImageFilter<TInput, TOutput>,
-                   CudaBinaryThresholdImageFilter<TInput, TOutput>>();
-  }
-
-  /** Adds log and exp. */
-  template <typename TInput, typename TOutput>
-  void
-  OverrideLogAndExp()
-  {
-    this->Override<CudaLogImageFilter<TInput, TOutput>, CudaExpImageFilter<TInput, TOutput>>();
-  }
+  /** The one factory that RegisterOneFactory, or the plugin, registers. */
+  static Self *
+  GetCommonFactory();
 
   /** The running ITK's, because patch releases are compatible and ITK would warn of any difference. */
   [[nodiscard]] const char *
@@ -158,7 +101,7 @@ private:
   class Creator : public CreateObjectFunctionBase
   {
   public:
-    Creator(const char * twin, LightObject::Pointer (*create)())
+    Creator(const char * twin, Create create)
       : m_Twin(twin)
       , m_Create(create)
     {}
@@ -171,19 +114,19 @@ private:
       if (verbose != nullptr && *verbose != '\0' && *verbose != '0' && !m_Reported.exchange(true))
       {
         const std::shared_ptr<char> twin(abi::__cxa_demangle(m_Twin, nullptr, nullptr, nullptr), std::free);
-        std::cerr << "CudaIntensity: " << filter->GetNameOfClass() << " replaces " << twin << std::endl;
+        std::cerr << "CudaIntensity: " << filter->GetNameOfClass() << " replaces " << twin << '\n';
       }
       return filter;
     }
 
   private:
-    const char * m_Twin;
-    LightObject::Pointer (*m_Create)();
+    const char *      m_Twin;
+    Create            m_Create;
     std::atomic<bool> m_Reported{ false };
   };
 
   void
-  Add(const std::type_info & twin, const std::type_info & filter, LightObject::Pointer (*create)())
+  Add(const std::type_info & twin, const std::type_info & filter, Create create) override
   {
     const CreateObjectFunctionBase::Pointer creator = new Creator(twin.name(), create);
     creator->UnRegister();

@@ -94,7 +94,7 @@ protected:
     }
     else if (this->GetExecution() == CudaExecution::Gpu)
     {
-      itkExceptionMacro("A functor from SetFunctor cannot run on the GPU. Use CudaUnaryFunctorImageFilter.");
+      itkExceptionMacro("A functor from SetFunctor cannot run on the GPU. Use CudaPixelMapImageFilter.");
     }
     else
     {

@@ -24,6 +24,7 @@ public:
 protected:
   CudaMinimumMaximumImageFilter() = default;
 
+  /** One pass. */
   void
   Compute(const std::vector<typename TInputImage::RegionType> & regions) override
   {

@@ -6,8 +6,6 @@
 #include "itkCudaImageAccess.h"
 #include "itkImageRegionSplitterSlowDimension.h"
 
-#include <set>
-
 namespace itk::CudaDetail
 {
 
@@ -163,8 +161,8 @@ private:
                                           [this](double fraction) { this->Report(fraction); } };
     const auto                   view = [&](const Source<VDimension> & source, const HandOver * handOver) {
       const Storage storage = handOver != nullptr && handOver->pixels
-                                                  ? Storage{ handOver->pixels.get(), { handOver->device } }
-                                                  : source.read(*source.image, options.execution);
+                                ? Storage{ handOver->pixels.get(), { handOver->device } }
+                                : source.read(*source.image, options.execution);
       return ViewOf(*source.image, source.type, storage, region);
     };
     std::optional<cudaintensity::Mask> mask;
@@ -208,46 +206,14 @@ private:
       if (lacks(image))
       {
         m_Inputs.Request(region);
-        UpdatePiece(*image);
+        image->PropagateRequestedRegion();
+        image->UpdateOutputData();
       }
     }
     if (lacks(m_Inputs.image.image) || lacks(m_Inputs.mask.image))
     {
       throw cudaintensity::InvalidArgument(
         "an input does not hold its pixels: it was released, or an in-place filter has overwritten it");
-    }
-  }
-
-  /** A filter that fails in a later piece leaves an output that looks up to date, so all must run again. */
-  static void
-  UpdatePiece(DataObject & image)
-  {
-    try
-    {
-      image.PropagateRequestedRegion();
-      image.UpdateOutputData();
-    }
-    catch (...)
-    {
-      std::set<ProcessObject *> seen;
-      ModifySources(image, seen);
-      throw;
-    }
-  }
-
-  static void
-  ModifySources(const DataObject & data, std::set<ProcessObject *> & seen)
-  {
-    if (const ProcessObject::Pointer source = data.GetSource(); source && seen.insert(source).second)
-    {
-      source->Modified();
-      for (const DataObject::Pointer & input : source->GetInputs())
-      {
-        if (input)
-        {
-          ModifySources(*input, seen);
-        }
-      }
     }
   }
 

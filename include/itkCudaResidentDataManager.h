@@ -48,6 +48,13 @@ public:
     }
   }
 
+  /** The number of pixels. */
+  [[nodiscard]] std::size_t
+  GetSize() const
+  {
+    return m_Count;
+  }
+
   /** Uses someone else's GPU memory. `owner` keeps it alive, and work on `stream` is awaited before each use. */
   void
   Wrap(TPixel * pointer, std::size_t count, const std::shared_ptr<void> & owner, cudaintensity::Stream stream)

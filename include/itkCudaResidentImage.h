@@ -245,7 +245,7 @@ protected:
   PrintSelf(std::ostream & os, Indent indent) const override
   {
     Superclass::PrintSelf(os, indent);
-    os << indent << "IsOnDevice: " << this->IsOnDevice() << std::endl;
+    os << indent << "IsOnDevice: " << this->IsOnDevice() << '\n';
   }
 
 private:

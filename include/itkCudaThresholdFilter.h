@@ -156,7 +156,7 @@ protected:
   PrintSelf(std::ostream & os, Indent indent) const override
   {
     CudaThresholdFilter::CudaFilter::PrintSelf(os, indent);
-    os << indent << "NumberOfStreamDivisions: " << this->GetNumberOfStreamDivisions() << std::endl;
+    os << indent << "NumberOfStreamDivisions: " << this->GetNumberOfStreamDivisions() << '\n';
   }
 };
 

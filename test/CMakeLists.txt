@@ -1,3 +1,7 @@
+if(ITK_SOURCE_DIR) # An ITK tree adds this folder too.
+  return()
+endif()
+
 find_package(GTest REQUIRED)
 
 # Tests spend far longer compiling ITK's templates than running them.
@@ -41,6 +45,8 @@ else()
 endif()
 if(CudaIntensity_BUILD_COMMAND)
   add_subdirectory(command)
+  add_test(NAME Install COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DSOURCE=${PROJECT_SOURCE_DIR}
+                                "-DPREFIXES=${CMAKE_PREFIX_PATH}" -P ${CMAKE_CURRENT_SOURCE_DIR}/install/Check.cmake)
 endif()
 if(CudaIntensity_BUILD_VTK)
   add_subdirectory(vtk)

@@ -24,7 +24,8 @@ target_include_directories(CudaIntensityFilters SYSTEM INTERFACE ${CudaIntensity
                                                                  ${CudaIntensity_ITK_PREFIX}/include/eigen3)
 target_compile_definitions(CudaIntensityFilters INTERFACE ITK_LEGACY_REMOVE) # As in the wheels, or the vtables differ.
 target_link_options(CudaIntensityFilters INTERFACE -L${wheel})
-target_link_libraries(CudaIntensityFilters INTERFACE -l:_ITKCommonPython.abi3.so -l:_ITKStatisticsPython.abi3.so)
+target_link_libraries(CudaIntensityFilters INTERFACE -l:_ITKCommonPython.abi3.so -l:_ITKStatisticsPython.abi3.so
+                                                     -l:_ITKThresholdingPython.abi3.so)
 
 add_library(WrappedTypes OBJECT native/WrappedTypes2.cxx native/WrappedTypes3.cxx native/WrappedTypes4.cxx)
 target_link_libraries(WrappedTypes PRIVATE CudaIntensity::Filters)

@@ -62,6 +62,7 @@ std::string
 Lengths(const Geometry & geometry)
 {
   std::vector<std::string> lengths;
+  lengths.reserve(geometry.size.size());
   for (const std::size_t length : geometry.size)
   {
     lengths.push_back(std::to_string(length));

@@ -212,10 +212,10 @@ InterpretOme(TiffStack & stack, const TiffPages & file, Elements & elements)
 {
   const Fields &    pixels = elements["Pixels"][0];
   const std::size_t pages = file.pages.size();
-  Axes              axes{ pixels.Text("DimensionOrder", "XYCZT"),
+  Axes axes{ pixels.Text("DimensionOrder", "XYCZT"),
              { { 'Z', pixels.Whole("SizeZ", 1) },
-                            { 'C', std::max<std::size_t>(pixels.Whole("SizeC", 1) / file.planes / file.header.components, 1) },
-                            { 'T', pixels.Whole("SizeT", 1) } } };
+               { 'C', std::max<std::size_t>(pixels.Whole("SizeC", 1) / file.planes / file.header.components, 1) },
+               { 'T', pixels.Whole("SizeT", 1) } } };
   if (!std::is_permutation(axes.order.begin(), axes.order.end(), "XYZCT", &"XYZCT"[5]) ||
       axes.order.rfind("XY", 0) != 0)
   {
@@ -268,7 +268,7 @@ Interpret(TiffPages & file)
   stack.geometry.unit = "px";
   const bool ome = file.description.find("openmicroscopy.org/Schemas/OME") != std::string::npos ||
                    file.description.find("<OME") != std::string::npos;
-  bool volume = false;
+  bool       volume = false;
   if (file.description.rfind("ImageJ=", 0) == 0)
   {
     volume = InterpretImageJ(stack, file);

@@ -164,11 +164,11 @@ TiffPages::ReadPage() const
   page.bandRows =
     std::min<std::size_t>(height, m_Tiff.Get<std::uint32_t>(tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, ~0U));
 
-  const std::size_t start = TIFFGetStrileOffset(m_Tiff, 0);
-  const std::size_t stripBytes = header.Bytes() / height * page.bandRows;
-  bool              plain = !tiled && planes == 1 && m_Bits == 8 * SizeOf(header.type) &&
-               m_Tiff.Get<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_NONE &&
-               m_Tiff.Get<std::uint16_t>(TIFFTAG_FILLORDER, FILLORDER_MSB2LSB) == FILLORDER_MSB2LSB;
+  const std::size_t   start = TIFFGetStrileOffset(m_Tiff, 0);
+  const std::size_t   stripBytes = header.Bytes() / height * page.bandRows;
+  bool                plain = !tiled && planes == 1 && m_Bits == 8 * SizeOf(header.type) &&
+                              m_Tiff.Get<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_NONE &&
+                              m_Tiff.Get<std::uint16_t>(TIFFTAG_FILLORDER, FILLORDER_MSB2LSB) == FILLORDER_MSB2LSB;
   const std::uint32_t blocks = tiled ? TIFFNumberOfTiles(m_Tiff) : TIFFNumberOfStrips(m_Tiff);
   std::size_t         end = 0;
   for (std::uint32_t block = 0; block < blocks; ++block)

@@ -245,9 +245,9 @@ DrawComparison(const Picture &                   picture,
       const std::string    letter(1, static_cast<char>('a' + i % 26));
       const std::size_t    row = i / columns;
       const Box            box{ Margin + static_cast<double>(i % columns) * (cell + Gap),
-                     start + static_cast<double>(row) * pitch + caption,
-                     plane.extent[0] * scale,
-                     plane.extent[1] * scale };
+                                start + static_cast<double>(row) * pitch + caption,
+                                plane.extent[0] * scale,
+                                plane.extent[1] * scale };
       canvas.Text({ box.left, box.top - 13 }, "(" + letter + ") " + segmentation.method, {});
       canvas.Text({ box.left, box.top - 3.5 }, RuleOf(segmentation, slices.type, bars.edges), {});
       planes.Draw(canvas, box, 0, segmentation);

@@ -20,15 +20,25 @@ CountOnHost(const Chunk &   chunk,
             std::uint64_t * counts,
             std::size_t     copyStride)
 {
-  const ByteMask    mask = chunk.mask;
-  const std::size_t count = chunk.count;
-  for (std::size_t i = 0; i < count; ++i)
-  {
-    if (mask.bytes == nullptr || mask.Selects(mask.bytes[i]))
+  const ByteMask mask = chunk.mask;
+  const auto     run = [&, count = chunk.count](auto selects) {
+    const auto add = [&](std::size_t i, std::size_t copy) {
+      if (selects(i))
+      {
+        ++counts[std::min<unsigned int>(rule(pixels[i]), bins) + copy * copyStride];
+      }
+    };
+    for (std::size_t i = 0; i + 4 <= count; i += 4)
     {
-      ++counts[std::min<unsigned int>(rule(pixels[i]), bins) + i % 4 * copyStride];
+      add(i, 0), add(i + 1, 1), add(i + 2, 2), add(i + 3, 3);
     }
-  }
+    for (std::size_t i = count / 4 * 4; i < count; ++i)
+    {
+      add(i, i % 4);
+    }
+  };
+  mask.bytes == nullptr ? run([](std::size_t) { return true; })
+                        : run([mask](std::size_t i) { return mask.Selects(mask.bytes[i]); });
 }
 
 /** As MakeBinCounter, for a rule that returns `unsigned int`. `pixelsAt` makes a chunk's memory indexable. */

@@ -11,7 +11,7 @@ constexpr std::size_t MaximumBins = std::size_t{ 1 } << 24;
 
 /** The product of `bins`. Throws InvalidArgument, naming `argument`, if it is 0 or above MaximumBins. */
 CUDAINTENSITY_EXPORT std::size_t
-                     CheckBins(const std::vector<std::size_t> & bins, const std::string & argument);
+CheckBins(const std::vector<std::size_t> & bins, const std::string & argument);
 
 /** The bounds of a histogram. */
 struct Range

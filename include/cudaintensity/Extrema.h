@@ -41,7 +41,7 @@ enum class Infinities : std::uint8_t
 
 /** The extrema of each component, over the pixels that the mask selects. One pass. */
 CUDAINTENSITY_EXPORT std::vector<Extrema>
-                     FindExtrema(const Pieces & pieces, unsigned int components, Infinities infinities);
+FindExtrema(const Pieces & pieces, unsigned int components, Infinities infinities);
 
 /** The minimum and maximum as they are reported to users: NaN when every pixel is NaN. One pass over scalar pixels.
  * Throws InvalidArgument when there are no pixels. */

@@ -29,7 +29,7 @@ NameOf(Execution execution);
 
 /** Writes NameOf(execution). */
 CUDAINTENSITY_EXPORT std::ostream &
-                     operator<<(std::ostream & stream, Execution execution);
+operator<<(std::ostream & stream, Execution execution);
 
 /** The inverse of NameOf, in any letter case. Throws InvalidArgument for other text. */
 CUDAINTENSITY_EXPORT Execution
@@ -60,7 +60,7 @@ struct DeviceProperties
 
 /** Empty when the chosen GPU can be used; otherwise the reason, and what to do. Starts CUDA. */
 CUDAINTENSITY_EXPORT std::string
-                     WhyNoGpu();
+WhyNoGpu();
 
 /** Describes the chosen GPU. Starts CUDA, and throws Error if it cannot. */
 CUDAINTENSITY_EXPORT DeviceProperties
@@ -85,7 +85,7 @@ SetGpuMemoryLimit(std::size_t bytes);
 
 /** The cap that SetGpuMemoryLimit set. */
 CUDAINTENSITY_EXPORT std::size_t
-                     GetGpuMemoryLimit();
+GetGpuMemoryLimit();
 
 /** The module's memory, in bytes, over all GPUs. */
 struct MemoryUsage
@@ -131,11 +131,11 @@ ResetTransferCounters();
 /** GPU memory from the module's pool, freed with the last copy of the pointer. Null when it does not fit with
  * room to spare for the operations. */
 CUDAINTENSITY_EXPORT std::shared_ptr<void>
-                     TryAllocate(int device, std::size_t bytes);
+TryAllocate(int device, std::size_t bytes);
 
 /** As TryAllocate, but takes the last byte if it must, and throws Error when it does not fit. */
 CUDAINTENSITY_EXPORT std::shared_ptr<void>
-                     Allocate(int device, std::size_t bytes);
+Allocate(int device, std::size_t bytes);
 
 /** Makes `memory` safe to give to code that queues its own kernels: like `cudaFree`, the returned pointer waits for
  * the device before it lets go. */

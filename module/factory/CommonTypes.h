@@ -1,46 +1,46 @@
 #ifndef cudaintensity_CommonTypes_h
 #define cudaintensity_CommonTypes_h
 
-#include "itkCudaIntensityFactory.h"
+#include "itkCudaOverrideList.h"
 
 namespace itk::CudaDetail
 {
 
 template <typename TPixel, unsigned int VDimension>
 void
-OverridePixelType(CudaIntensityFactory & factory)
+OverridePixelType(CudaOverrideList & list)
 {
   using Input = Image<TPixel, VDimension>;
   using Bytes = Image<unsigned char, VDimension>;
-  factory.OverrideStatistics<Input, Bytes>();
-  factory.OverrideThresholds<Input, Bytes>();
-  factory.OverrideLogAndExp<Input, Input>();
+  list.OverrideStatistics<Input, Bytes>();
+  list.OverrideThresholds<Input, Bytes>();
+  list.OverrideLogAndExp<Input, Input>();
   if constexpr (!std::is_same_v<TPixel, unsigned char>)
   {
-    factory.OverrideThresholds<Input, Input>();
+    list.OverrideThresholds<Input, Input>();
   }
   if constexpr (!std::is_same_v<TPixel, float>)
   {
-    factory.OverrideLogAndExp<Input, Image<float, VDimension>>();
+    list.OverrideLogAndExp<Input, Image<float, VDimension>>();
   }
 }
 
 template <unsigned int VDimension>
 void
-OverrideDimension(CudaIntensityFactory & factory)
+OverrideDimension(CudaOverrideList & list)
 {
-  OverridePixelType<unsigned char, VDimension>(factory);
-  OverridePixelType<short, VDimension>(factory);
-  OverridePixelType<unsigned short, VDimension>(factory);
-  OverridePixelType<float, VDimension>(factory);
-  OverridePixelType<double, VDimension>(factory);
+  OverridePixelType<unsigned char, VDimension>(list);
+  OverridePixelType<short, VDimension>(list);
+  OverridePixelType<unsigned short, VDimension>(list);
+  OverridePixelType<float, VDimension>(list);
+  OverridePixelType<double, VDimension>(list);
 }
 
 // Each is compiled in a file of its own, so that they build in parallel.
 extern template void
-OverrideDimension<2>(CudaIntensityFactory &);
+OverrideDimension<2>(CudaOverrideList &);
 extern template void
-OverrideDimension<3>(CudaIntensityFactory &);
+OverrideDimension<3>(CudaOverrideList &);
 
 } // namespace itk::CudaDetail
 

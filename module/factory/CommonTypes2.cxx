@@ -1,4 +1,4 @@
 #include "CommonTypes.h"
 
 template void
-itk::CudaDetail::OverrideDimension<2>(CudaIntensityFactory &);
+itk::CudaDetail::OverrideDimension<2>(CudaOverrideList &);

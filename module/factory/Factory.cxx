@@ -1,23 +1,25 @@
 #include "CommonTypes.h"
+#include "itkCudaIntensityFactory.h"
 
 namespace itk
 {
 
-void
-CudaIntensityFactory::OverrideCommonTypes()
+CudaIntensityFactory *
+CudaIntensityFactory::GetCommonFactory()
 {
-  CudaDetail::OverrideDimension<2>(*this);
-  CudaDetail::OverrideDimension<3>(*this);
+  static const Pointer factory = [] {
+    Pointer common = New();
+    CudaDetail::OverrideDimension<2>(*common);
+    CudaDetail::OverrideDimension<3>(*common);
+    return common;
+  }();
+  return factory;
 }
 
 void
 CudaIntensityFactory::RegisterOneFactory()
 {
-  static const Pointer factory = [] {
-    Pointer common = New();
-    common->OverrideCommonTypes();
-    return common;
-  }();
+  Self *                               factory = GetCommonFactory();
   const std::list<ObjectFactoryBase *> registered = GetRegisteredFactories();
   if (std::find(registered.begin(), registered.end(), factory) == registered.end())
   {

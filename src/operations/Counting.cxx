@@ -51,14 +51,16 @@ AddOnDevice(Sweeper & sweeper, const BinCounter & counter, Counts & totals)
 {
   const auto accumulate = [&](const Chunk & chunk, void * counts) { counter.gpu(chunk, counts, sizeof(TCount) == 4); };
   const auto collect = [&](const void * fetched, std::size_t offset, std::size_t bytes) {
-    const auto * counts = static_cast<const TCount *>(fetched);
-    if (totals.size() == offset / sizeof(TCount))
+    const auto *      counts = static_cast<const TCount *>(fetched);
+    const std::size_t first = offset / sizeof(TCount);
+    const std::size_t size = bytes / sizeof(TCount);
+    if (totals.size() == first)
     {
-      totals.insert(totals.end(), counts, counts + bytes / sizeof(TCount));
+      totals.insert(totals.end(), counts, counts + size);
     }
     else
     {
-      Add(counts, bytes / sizeof(TCount), &totals[offset / sizeof(TCount)]);
+      Add(counts, size, &totals[first]);
     }
   };
   totals.reserve(counter.bins);

@@ -85,7 +85,7 @@ AddOnHost(Sweeper & sweeper, T limit, std::vector<Extrema> & extrema)
     const auto     masked = [mask](std::size_t i) { return mask.Selects(mask.bytes[i]); };
     const auto     find = [&](auto pixels) {
       return mask.bytes == nullptr ? ExtremaOnHost(pixels, chunk.count, all, limit)
-                                                 : ExtremaOnHost(pixels, chunk.count, masked, limit);
+                                   : ExtremaOnHost(pixels, chunk.count, masked, limit);
     };
     if (components == 1)
     {
@@ -150,9 +150,8 @@ __launch_bounds__(ExtremaThreads, ExtremaBlocks)
     Widen<Register>(least, greatest, value, selected, limit);
   });
   const Keys own{ ~Key<T>::Of(static_cast<T>(least)), Key<T>::Of(static_cast<T>(greatest)) };
-  const Keys keys = cub::BlockReduce<Keys, ExtremaThreads>().Reduce(own, [](Keys a, Keys b) {
-    return Keys{ max(a.least, b.least), max(a.greatest, b.greatest) };
-  });
+  const Keys keys = cub::BlockReduce<Keys, ExtremaThreads>().Reduce(
+    own, [](Keys a, Keys b) { return Keys{ max(a.least, b.least), max(a.greatest, b.greatest) }; });
   if (threadIdx.x == 0)
   {
     atomicMax(&result->least, keys.least);

@@ -15,14 +15,14 @@ namespace cudaintensity
 /** Bit `i` is set if `bytes[first + i]` is `one`. Bytes from `count` on are not read. */
 CUDAINTENSITY_RULE std::uint8_t
                    PackByte(const std::uint8_t * bytes, std::size_t first, std::size_t count, std::uint8_t one)
-{
-  unsigned int bits = 0;
-  for (unsigned int i = 0; i < 8; ++i)
-  {
-    bits |= first + i < count && bytes[first + i] == one ? 1U << i : 0;
-  }
-  return static_cast<std::uint8_t>(bits);
-}
+                   {
+                     unsigned int bits = 0;
+                     for (unsigned int i = 0; i < 8; ++i)
+                     {
+                       bits |= first + i < count && bytes[first + i] == one ? 1U << i : 0;
+                     }
+                     return static_cast<std::uint8_t>(bits);
+                   }
 
 /** Turns bits back into one of two bytes each, eight at a time. */
 class BitExpander

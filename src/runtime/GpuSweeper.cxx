@@ -1,6 +1,5 @@
 #include "runtime/Bits.h"
 #include "runtime/Gpu.h"
-#include "runtime/Knob.h"
 #include "runtime/Layout.h"
 #include "runtime/Pages.h"
 #include "runtime/Sweeper.h"
@@ -178,8 +177,7 @@ public:
   void
   Prefault(void * data, std::size_t bytes) override
   {
-    if (Knob("K_PREFAULT", 1))
-      m_Upcoming = { data, bytes };
+    m_Upcoming = { data, bytes };
   }
 
 private:
@@ -283,7 +281,7 @@ private:
       plan.resultBytes = SizeOf(output->type);
       plan.pinnedBytes = plan.hostResults != nullptr ? plan.resultBytes : 0;
       plan.scratchBytes = onDevice ? 0 : plan.resultBytes;
-      if (pass.twoValues && plan.hostResults != nullptr && Input().Count() >= LeastToPack && Knob("K_BITS", 1) &&
+      if (pass.twoValues && plan.hostResults != nullptr && Input().Count() >= LeastToPack &&
           (!m_Operands.mask || !output->masked || (*pass.twoValues)[0] == 0))
       {
         plan.expander.emplace(*pass.twoValues);

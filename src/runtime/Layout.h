@@ -21,15 +21,15 @@ GatherOnHost(const View & view, std::size_t first, std::size_t count, void * to)
 /** The distance in bytes from a view's first pixel to the start of a row, which is a run along the first axis. */
 CUDAINTENSITY_RULE std::ptrdiff_t
                    RowOffset(const Axis * axes, std::size_t dimensions, std::size_t row)
-{
-  std::ptrdiff_t offset = 0;
-  for (std::size_t d = 1; d < dimensions; ++d)
-  {
-    offset += static_cast<std::ptrdiff_t>(row % axes[d].size) * axes[d].stride;
-    row /= axes[d].size;
-  }
-  return offset;
-}
+                   {
+                     std::ptrdiff_t offset = 0;
+                     for (std::size_t d = 1; d < dimensions; ++d)
+                     {
+                       offset += static_cast<std::ptrdiff_t>(row % axes[d].size) * axes[d].stride;
+                       row /= axes[d].size;
+                     }
+                     return offset;
+                   }
 
 } // namespace cudaintensity
 

@@ -45,7 +45,7 @@ ItkThreshold(const Scan & scan, unsigned int bins)
 
 TEST_F(Results, AMaskIs255AboveTheThresholdAndNeverAtNaN)
 {
-  SaveRow("in.mha", PixelType::Float32, { 1, 2, 90, 91, NAN, INFINITY, -INFINITY });
+  SaveRow("in.mha", PixelType::Float32, { 1, 2, 90, 91, std::nan(""), HUGE_VAL, -HUGE_VAL });
   EXPECT_EQ(Thresholded(), (Values{ 0, 0, 255, 255, 0, 255, 0 }));
   EXPECT_EQ(Thresholded({ "--invert" }), (Values{ 255, 255, 0, 0, 0, 0, 255 }));
   EXPECT_EQ(Load("out.mha").type, PixelType::UInt8);
@@ -189,7 +189,7 @@ TEST_F(Results, AHistogramIsPrintedAsJsonOrCsv)
 
 TEST_F(Results, JsonSpellsOutNaNAndInfinities)
 {
-  SaveRow("inf.mha", PixelType::Float32, { -INFINITY, NAN, INFINITY });
+  SaveRow("inf.mha", PixelType::Float32, { -HUGE_VAL, std::nan(""), HUGE_VAL });
   SaveRow("nan.mha", PixelType::Float32, { NAN });
   const Json result = Succeed({ "minmax", "inf.mha" });
   EXPECT_EQ(result["minimum"], "-inf");

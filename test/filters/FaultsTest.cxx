@@ -3,6 +3,7 @@
 #include "Images.h"
 #include "SimulatedDevice.h"
 
+#include <dlfcn.h>
 #include <future>
 #include <malloc.h>
 #include <sys/wait.h>
@@ -26,6 +27,7 @@ HostOtsu(const Floats * image)
 SUITE_ON_EACH_DEVICE(Faults);
 SUITE_ON(SimulatedFaults, Executor::Simulated);
 SUITE_ON_EACH_EXECUTOR(Endurance);
+SUITE_ON(Context, Executor::Gpu);
 SUITE_ON(Huge, Executor::Gpu);
 
 TEST_P(Faults, AnImageLargerThanTheLimitGoesInChunks)
@@ -206,6 +208,17 @@ TEST_P(Endurance, TenThousandUpdatesLeaveMemoryFlat)
   const auto [hostAfter, gpuAfter] = bytesAfter(10000);
   EXPECT_LT(hostAfter, hostBefore + 100000);
   EXPECT_EQ(gpuAfter, gpuBefore);
+}
+
+TEST_P(Context, AThreadThatHadNoCurrentDeviceIsLeftWithNone)
+{
+  const auto current = reinterpret_cast<int (*)(void **)>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuCtxGetCurrent"));
+  void *     context = &context;
+  std::thread([&] {
+    Updated(On<Otsu>(Scan()));
+    current(&context);
+  }).join();
+  EXPECT_EQ(context, nullptr);
 }
 
 TEST_P(Huge, CountsAndIndicesPass32Bits)

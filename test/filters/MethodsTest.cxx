@@ -43,8 +43,8 @@ template <template <typename...> class... TFilters, typename TImage>
 void
 ExpectEach(const std::string & name, const TImage * image, const Labels * mask)
 {
-  const auto expect = [&](auto filter) {
-    using Filter = typename decltype(filter)::ObjectType;
+  const auto expect = [&](const auto & filter) {
+    using Filter = std::decay_t<decltype(*filter)>;
     static std::map<std::string, Outcome> itks; // ITK's filters are slow, and serve every executor.
     const Outcome &                       expected =
       itks.count(name) != 0 ? itks[name] : itks[name] = Run<typename Filter::Twin>(image, mask);

@@ -86,6 +86,13 @@ TEST_P(ResidentImage, EveryWayOfWritingIsSeenByTheNextFilter)
   }
 }
 
+TEST_P(ResidentImage, OneThatWasNeverAllocatedIsRefused)
+{
+  const auto image = Resident::New();
+  image->SetRegions(itk::MakeSize(4, 4, 4));
+  EXPECT_TRUE(Refuses(On<ResidentLog>(image), { "Allocate" }));
+}
+
 TEST_P(ResidentImage, AGraftSharesItsPixels)
 {
   const auto image = Resident::FromImage(Scan());

@@ -22,9 +22,8 @@ public:
     , m_Random(seed)
   {
     typename Image::SizeType size;
-    std::generate(size.begin(), size.end(), [this] {
-      return 3 + Below(std::array{ 1500, 50, 14, 6 }[VDimension - 1]);
-    });
+    std::generate(
+      size.begin(), size.end(), [this] { return 3 + Below(std::array{ 1500, 50, 14, 6 }[VDimension - 1]); });
     size[0] += 20;
     Samples samples = Random(Type, size.CalculateProductOfElements(), Spreads.at(seed % 4), seed);
     m_Bins = 2 + Below(seed % 3 == 0 ? 3000 : 300);
@@ -134,7 +133,7 @@ private:
     const Extrema extrema = Extremes();
     const auto    span = static_cast<double>(extrema.maximum - extrema.minimum);
     const Range   inner{ static_cast<double>(extrema.minimum) + span / 9,
-                       static_cast<double>(extrema.maximum) - span / 5 };
+                         static_cast<double>(extrema.maximum) - span / 5 };
     return m_Seed % 8 > 5 ? std::optional(inner) : std::nullopt;
   }
 

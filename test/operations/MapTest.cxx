@@ -277,5 +277,34 @@ TEST_P(Maps, TheOutputMayBeTheInput)
   }
 }
 
+SUITE_ON_EACH_EXECUTOR(LargeMask);
+
+TEST_P(LargeMask, IsTheSameWhetherOrNotItCanTravelAsBits)
+{
+  const Samples   samples = Random(PixelType::Int16, 600003, Spread::Uniform);
+  const Selection selection{ RandomMask(PixelType::UInt8, samples.Count()) };
+  for (const Interval & interval : { Interval{ -99, 9999, 255, 0, 0 }, Interval{ -99, 9999, 3, 8, 8 } })
+  {
+    for (const std::optional<Selection> & mask : { std::optional<Selection>(), std::optional(selection) })
+    {
+      Bound bound(samples, {}, mask);
+      EXPECT_TRUE(Same(Mapped(Thresholding(interval), bound.GetPixels(), PixelType::UInt8, { false, 3 }),
+                       ReferenceThreshold(samples, PixelType::UInt8, interval, mask)));
+    }
+  }
+}
+
+TEST_P(LargeMask, WhoseTasksFollowTheOutputsPagesIsWhole)
+{
+  const Samples samples = Random(PixelType::UInt8, (9 << 20) + 5, Spread::Uniform);
+  Samples       expected = samples;
+  std::transform(
+    samples.bytes.begin(), samples.bytes.end(), expected.bytes.begin(), [](int value) { return value <= 99; });
+  Options options = TestedOptions();
+  options.workUnits = 2;
+  Pixels pixels(samples.AsView(), {}, options);
+  EXPECT_EQ(Mapped(Thresholding({ 0, 99 }), pixels, PixelType::UInt8, { false, 77 }).bytes, expected.bytes);
+}
+
 } // namespace
 } // namespace cudaintensity::test

@@ -82,8 +82,7 @@ Answers::Answers(const Samples & samples, const std::optional<Selection> & selec
   m_Labels = ReferenceLabels(samples, PixelType::Int16, m_Steps, selection);
   if (selection)
   {
-    m_Logs = ReferenceMap(
-      m_Logs, m_Logs.type, [](Number value) { return value; }, selection);
+    m_Logs = ReferenceMap(m_Logs, m_Logs.type, [](Number value) { return value; }, selection);
   }
 }
 

@@ -112,8 +112,8 @@ SimulatedDevice::Holds(const void * pointer) const
 {
   const std::lock_guard lock(m_Mutex);
   const auto *          byte = static_cast<const char *>(pointer);
-  auto                  block = m_Blocks.upper_bound(byte);
-  return block != m_Blocks.begin() && (--block, byte < block->first + block->second);
+  const auto            next = m_Blocks.upper_bound(byte);
+  return next != m_Blocks.begin() && byte < std::prev(next)->first + std::prev(next)->second;
 }
 
 std::size_t

@@ -92,8 +92,15 @@ class CupyOperand(Operand):
 class TorchOperand(Operand):
     def __init__(self, array: Any) -> None:
         self._torch = sys.modules["torch"]
-        if array.layout != self._torch.strided or array.is_quantized or array.is_nested or array.device.type not in ("cpu", "cuda"):
-            raise TypeError(f"a tensor must be dense and on the CPU or a CUDA GPU, not {array.layout} on {array.device}")
+        if (
+            array.layout != self._torch.strided
+            or array.is_quantized
+            or array.is_nested
+            or array.device.type not in ("cpu", "cuda")
+        ):
+            raise TypeError(
+                f"a tensor must be dense and on the CPU or a CUDA GPU, not {array.layout} on {array.device}"
+            )
         self.array = array = array.resolve_neg()
         if array.numel() > 0 and array.data_ptr() == 0:
             raise TypeError(f"this {type(array).__name__} has no memory of its own")

@@ -70,7 +70,11 @@ OptionsFor(Affinity affinity, bool reuse = false)
 
 /** Each item's threshold. With `output`, it also writes the pixels above it. */
 std::vector<nb::object>
-ThresholdItems(const Layout & array, const OptionalLayout & mask, std::size_t batchAxes, const Settings & settings, const OptionalLayout & output)
+ThresholdItems(const Layout &         array,
+               const OptionalLayout & mask,
+               std::size_t            batchAxes,
+               const Settings &       settings,
+               const OptionalLayout & output)
 {
   const Request              request = ToRequest(settings);
   const PixelType            type = TypeOf(array);
@@ -83,8 +87,8 @@ ThresholdItems(const Layout & array, const OptionalLayout & mask, std::size_t ba
     pixels.Prefault(to.data, outputs && !to.location.OnDevice() ? pixels.GetView().Count() : 0);
     const Histogram histogram = results::ThresholdHistogramOf(OnePiece(pixels), type, request);
     // An item that its mask leaves empty has no threshold, but no pixel above one either.
-    const bool maskedOut = outputs && mask && histogram.extrema[0].Empty() &&
-                           FindExtrema(OnePiece(pixels), 1, Infinities::Keep)[0].Empty();
+    const bool maskedOut =
+      outputs && mask && histogram.extrema[0].Empty() && FindExtrema(OnePiece(pixels), 1, Infinities::Keep)[0].Empty();
     thresholds.push_back(maskedOut ? 0 : results::ChooseThresholds(type, histogram, request)[0]);
     if (outputs)
     {
@@ -99,7 +103,11 @@ ThresholdItems(const Layout & array, const OptionalLayout & mask, std::size_t ba
 /** Makes one pass, which writes `output`. */
 template <typename TOperation>
 void
-Write(const Layout & array, const OptionalLayout & mask, const Layout & output, Affinity affinity, const TOperation & operation)
+Write(const Layout &         array,
+      const OptionalLayout & mask,
+      const Layout &         output,
+      Affinity               affinity,
+      const TOperation &     operation)
 {
   const Output to = Items(output, 0).Write(0);
   ForEachItem(array, mask, 0, OptionsFor(affinity), [&](Pixels & pixels, std::size_t) { operation(pixels, to); });
@@ -118,7 +126,8 @@ Reduce(const Layout & array, const OptionalLayout & mask, const Options & option
 Edges
 EdgesFor(PixelType type, const Settings & settings, const Bounds & extrema, bool forThreshold)
 {
-  return (forThreshold ? results::ThresholdEdges : results::HistogramEdges)(type, ToExtrema(extrema), ToRequest(settings));
+  return (forThreshold ? results::ThresholdEdges
+                       : results::HistogramEdges)(type, ToExtrema(extrema), ToRequest(settings));
 }
 
 /** The steps that Dask runs apart. */
@@ -134,16 +143,30 @@ BindSteps(nb::module_ & module)
   });
   module.def(
     "count",
-    [](const Layout & array, const OptionalLayout & mask, const Settings & settings, const Bounds & extrema, bool forThreshold) {
+    [](const Layout &         array,
+       const OptionalLayout & mask,
+       const Settings &       settings,
+       const Bounds &         extrema,
+       bool                   forThreshold) {
       const PixelType type = TypeOf(array);
       const Edges     edges = EdgesFor(type, settings, extrema, forThreshold);
-      return ToNumpy<std::int64_t>(Reduce(array, mask, {}, [&](const Pieces & pieces) { return CountBins(pieces, type, { edges }); }));
+      return ToNumpy<std::int64_t>(
+        Reduce(array, mask, {}, [&](const Pieces & pieces) { return CountBins(pieces, type, { edges }); }));
     },
-    "array"_a, "mask"_a.none(), "settings"_a, "extrema"_a, "for_threshold"_a);
+    "array"_a,
+    "mask"_a.none(),
+    "settings"_a,
+    "extrema"_a,
+    "for_threshold"_a);
   module.def("choose",
-             [](const std::string & name, const Settings & settings, const Bounds & extrema, const nb::ndarray<const std::int64_t, nb::c_contig, nb::device::cpu> & counts) {
+             [](const std::string &                                                    name,
+                const Settings &                                                       settings,
+                const Bounds &                                                         extrema,
+                const nb::ndarray<const std::int64_t, nb::c_contig, nb::device::cpu> & counts) {
                const PixelType type = TypeNamed(name);
-               const Histogram histogram{ { EdgesFor(type, settings, extrema, true) }, { counts.data(), counts.data() + counts.size() }, { ToExtrema(extrema) } };
+               const Histogram histogram{ { EdgesFor(type, settings, extrema, true) },
+                                          { counts.data(), counts.data() + counts.size() },
+                                          { ToExtrema(extrema) } };
                return ToPython(results::ChooseThresholds(type, histogram, ToRequest(settings))[0], type);
              });
   module.def(
@@ -153,7 +176,10 @@ BindSteps(nb::module_ & module)
         results::Segment(pixels, value, false, 1, to);
       });
     },
-    "array"_a, "mask"_a.none(), "threshold"_a, "output"_a);
+    "array"_a,
+    "mask"_a.none(),
+    "threshold"_a,
+    "output"_a);
 }
 
 } // namespace
@@ -173,10 +199,13 @@ BindArrays(nb::module_ & module)
       const PixelType type = TypeOf(array);
       const Request   request = ToRequest(settings);
       const Options   options = OptionsFor(Affinity::BySize, !request.range && PassesForHistogram(type, 1) > 1);
-      const Histogram histogram = Reduce(array, mask, options, [&](const Pieces & pieces) { return results::HistogramOf(pieces, type, 1, request); });
+      const Histogram histogram = Reduce(
+        array, mask, options, [&](const Pieces & pieces) { return results::HistogramOf(pieces, type, 1, request); });
       return std::pair(ToNumpy<std::int64_t>(histogram.counts), ToNumpy<double>(histogram.edges[0].values));
     },
-    "array"_a, "mask"_a.none(), "settings"_a);
+    "array"_a,
+    "mask"_a.none(),
+    "settings"_a);
   module.def(
     "extrema",
     [](const Layout & array, const OptionalLayout & mask, bool finite) {
@@ -185,9 +214,13 @@ BindArrays(nb::module_ & module)
       });
       return Bounds{ ToPython(extrema.minimum, TypeOf(array)), ToPython(extrema.maximum, TypeOf(array)) };
     },
-    "array"_a, "mask"_a.none(), "finite"_a);
-  module.def("log", [](const Layout & array, const Layout & output) { Write(array, {}, output, Affinity::BySize, Log); });
-  module.def("copy", [](const Layout & array, const Layout & output) { Write(array, {}, output, Affinity::Gpu, Copy); });
+    "array"_a,
+    "mask"_a.none(),
+    "finite"_a);
+  module.def("log",
+             [](const Layout & array, const Layout & output) { Write(array, {}, output, Affinity::BySize, Log); });
+  module.def("copy",
+             [](const Layout & array, const Layout & output) { Write(array, {}, output, Affinity::Gpu, Copy); });
 }
 
 } // namespace cudaintensity::python

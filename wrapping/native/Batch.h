@@ -11,8 +11,12 @@ namespace cudaintensity::python
 {
 
 /** Python's `Layout`: address, type, shape, strides in bytes, device, and a stream to wait for. */
-using Layout = std::
-  tuple<std::uintptr_t, std::string, std::vector<std::size_t>, std::vector<std::ptrdiff_t>, int, std::optional<std::uintptr_t>>;
+using Layout = std::tuple<std::uintptr_t,
+                          std::string,
+                          std::vector<std::size_t>,
+                          std::vector<std::ptrdiff_t>,
+                          int,
+                          std::optional<std::uintptr_t>>;
 
 /** The type in which pixels of NumPy's type `name` are processed. */
 inline PixelType
@@ -111,7 +115,11 @@ private:
 /** Calls `visit(pixels, item)` for each item, without the GIL. Ctrl-C stops it. */
 template <typename TVisit>
 void
-ForEachItem(const Layout & array, const std::optional<Layout> & mask, std::size_t batchAxes, Options options, const TVisit & visit)
+ForEachItem(const Layout &                array,
+            const std::optional<Layout> & mask,
+            std::size_t                   batchAxes,
+            Options                       options,
+            const TVisit &                visit)
 {
   Items                items(array, batchAxes);
   std::optional<Items> masks = mask ? std::optional(Items(*mask, batchAxes)) : std::nullopt;
@@ -130,7 +138,8 @@ ForEachItem(const Layout & array, const std::optional<Layout> & mask, std::size_
   const nb::gil_scoped_release released;
   for (std::size_t item = 0; item < items.Count(); ++item)
   {
-    Pixels pixels(items.Read(item, options), masks ? std::optional(Mask{ masks->Read(item, options) }) : std::nullopt, options);
+    Pixels pixels(
+      items.Read(item, options), masks ? std::optional(Mask{ masks->Read(item, options) }) : std::nullopt, options);
     visit(pixels, item);
   }
 }

@@ -60,8 +60,10 @@ Export(nb::handle_t<DeviceMemory>        owner,
 {
   const auto & memory = nb::cast<const DeviceMemory &>(owner);
   const auto   code = static_cast<std::uint8_t>(std::find(Kinds.begin(), Kinds.end(), kind) - Kinds.begin());
-  return { memory.bytes.get(),      shape.size(), shape.data(), owner, strides.data(), nb::dlpack::dtype{ code, bits, 1 },
-           nb::device::cuda::value, memory.device };
+  return {
+    memory.bytes.get(),      shape.size(), shape.data(), owner, strides.data(), nb::dlpack::dtype{ code, bits, 1 },
+    nb::device::cuda::value, memory.device
+  };
 }
 
 } // namespace
@@ -75,7 +77,8 @@ BindExchange(nb::module_ & module)
          [](DeviceMemory * self, int device, std::size_t bytes) {
            new (self) DeviceMemory{ Lend(device, Allocate(device, bytes)), device };
          })
-    .def_prop_ro("address", [](const DeviceMemory & self) { return reinterpret_cast<std::uintptr_t>(self.bytes.get()); })
+    .def_prop_ro("address",
+                 [](const DeviceMemory & self) { return reinterpret_cast<std::uintptr_t>(self.bytes.get()); })
     .def("export", Export);
   module.def("import_dlpack", Import);
   module.def("device_of", [](std::uintptr_t address) {

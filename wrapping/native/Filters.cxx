@@ -1,6 +1,8 @@
 #include "Bindings.h"
 #include "WrappedTypes.h"
 
+#include "itkVersion.h"
+
 namespace cudaintensity::python
 {
 namespace
@@ -9,28 +11,54 @@ namespace
 thread_local bool g_SwapNext = false;
 std::atomic<bool> g_SwapAll{ false };
 
-/** Answers a twin's `New()` only when asked to, so that the twin's own proxy can wrap one of our filters. */
-class Factory final : public itk::CudaIntensityFactory
+/** Answers a twin's `New()` only when asked to, so that the twin's own proxy can wrap one of our filters.
+ * It keeps its own table, because the wheels lack the class that ITK's is made of. */
+class Factory final
+  : public itk::ObjectFactoryBase
+  , private itk::CudaOverrideList
 {
 public:
   static void
   RegisterOnce()
   {
-    [[maybe_unused]] static const bool registered = [] {
-      auto * factory = new Factory;
-      OverrideDimension<2>(*factory);
-      OverrideDimension<3>(*factory);
-      OverrideDimension<4>(*factory);
-      return RegisterFactory(factory, InsertionPositionEnum::INSERT_AT_FRONT);
+    static const Factory * const factory = [] {
+      auto * made = new Factory;
+      OverrideDimension<2>(*made);
+      OverrideDimension<3>(*made);
+      OverrideDimension<4>(*made);
+      RegisterFactory(made, InsertionPositionEnum::INSERT_AT_FRONT);
+      return made;
     }();
+    std::ignore = factory;
   }
 
 private:
+  [[nodiscard]] const char *
+  GetITKSourceVersion() const override
+  {
+    return itk::Version::GetITKSourceVersion();
+  }
+
+  [[nodiscard]] const char *
+  GetDescription() const override
+  {
+    return "CUDA filters for Python";
+  }
+
+  void
+  Add(const std::type_info & twin, const std::type_info &, Create create) override
+  {
+    m_Creators.emplace(twin.name(), create);
+  }
+
   itk::LightObject::Pointer
   CreateObject(const char * name) override
   {
-    return std::exchange(g_SwapNext, false) || g_SwapAll ? CudaIntensityFactory::CreateObject(name) : nullptr;
+    const auto found = std::exchange(g_SwapNext, false) || g_SwapAll ? m_Creators.find(name) : m_Creators.end();
+    return found == m_Creators.end() ? nullptr : found->second();
   }
+
+  std::map<std::string_view, Create> m_Creators;
 };
 
 /** `address` is `int(proxy.this)`. */
@@ -38,7 +66,8 @@ template <typename TBase = itk::CudaFilterBase>
 TBase &
 FilterAt(std::uintptr_t address)
 {
-  auto * filter = dynamic_cast<TBase *>(reinterpret_cast<itk::LightObject *>(address)); // NOLINT(performance-no-int-to-ptr)
+  auto * filter =
+    dynamic_cast<TBase *>(reinterpret_cast<itk::LightObject *>(address)); // NOLINT(performance-no-int-to-ptr)
   if (filter == nullptr)
   {
     throw nb::type_error("this is not a CUDA filter");
@@ -70,7 +99,8 @@ BindFilters(nb::module_ & module)
   module.def("set_divisions", [](std::uintptr_t filter, unsigned int divisions) {
     FilterAt<Threshold>(filter).SetNumberOfStreamDivisions(divisions);
   });
-  module.def("divisions", [](std::uintptr_t filter) { return FilterAt<Threshold>(filter).GetNumberOfStreamDivisions(); });
+  module.def("divisions",
+             [](std::uintptr_t filter) { return FilterAt<Threshold>(filter).GetNumberOfStreamDivisions(); });
 }
 
 } // namespace cudaintensity::python

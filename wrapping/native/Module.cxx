@@ -27,20 +27,26 @@ NB_MODULE(_native, module) // NOLINT(performance-unnecessary-value-param)
   module.attr("version") = Version();
   module.def("why_no_gpu", WhyNoGpu, "Empty when the chosen GPU can be used; otherwise the reason. Starts CUDA.");
   module.def("set_device", SetDevice, "device"_a, "Choose the GPU for pixels that are on the host.");
-  module.def("set_gpu_memory_limit", SetGpuMemoryLimit, "size"_a, "Cap the module's GPU memory, in bytes. 0 is no cap.");
+  module.def(
+    "set_gpu_memory_limit", SetGpuMemoryLimit, "size"_a, "Cap the module's GPU memory, in bytes. 0 is no cap.");
   module.def("release_gpu_memory", ReleaseGpuMemory, "Give back all pooled and pinned memory that is not in use.");
   module.def(
     "gpu_memory_usage",
     [] {
       const MemoryUsage usage = GetGpuMemoryUsage();
-      return nb::module_::import_("builtins").attr("dict")("in_use"_a = usage.inUse, "reserved"_a = usage.reserved, "pinned"_a = usage.pinned);
+      return nb::module_::import_("builtins")
+        .attr("dict")("in_use"_a = usage.inUse, "reserved"_a = usage.reserved, "pinned"_a = usage.pinned);
     },
     "The bytes that the module holds: in_use, reserved and pinned.");
   module.def(
     "transfer_counters",
     [] {
       const TransferCounters counters = GetTransferCounters();
-      return nb::module_::import_("builtins").attr("dict")("uploads"_a = counters.uploads, "downloads"_a = counters.downloads, "uploaded_bytes"_a = counters.uploadedBytes, "downloaded_bytes"_a = counters.downloadedBytes);
+      return nb::module_::import_("builtins")
+        .attr("dict")("uploads"_a = counters.uploads,
+                      "downloads"_a = counters.downloads,
+                      "uploaded_bytes"_a = counters.uploadedBytes,
+                      "downloaded_bytes"_a = counters.downloadedBytes);
     },
     "The images that have crossed the bus: uploads, downloads, uploaded_bytes and downloaded_bytes.");
   module.def("reset_transfer_counters", ResetTransferCounters, "Set the transfer counters to zero.");

@@ -1,7 +1,7 @@
 #ifndef cudaintensity_WrappedTypes_h
 #define cudaintensity_WrappedTypes_h
 
-#include "itkCudaIntensityFactory.h"
+#include "itkCudaOverrideList.h"
 #include "itkRGBAPixel.h"
 #include "itkRGBPixel.h"
 #include "itkVectorImage.h"
@@ -14,66 +14,67 @@ namespace cudaintensity::python
 
 template <typename... TImages>
 void
-OverrideHistograms(itk::CudaIntensityFactory & factory)
+OverrideHistograms(itk::CudaOverrideList & list)
 {
-  factory.Override<itk::CudaImageToHistogramFilter<TImages>...,
-                   itk::CudaMaskedImageToHistogramFilter<TImages, itk::Image<unsigned char, TImages::ImageDimension>>...>();
+  list
+    .Override<itk::CudaImageToHistogramFilter<TImages>...,
+              itk::CudaMaskedImageToHistogramFilter<TImages, itk::Image<unsigned char, TImages::ImageDimension>>...>();
 }
 
 template <typename TPixel, unsigned int VDimension>
 void
-OverridePixelType(itk::CudaIntensityFactory & factory)
+OverridePixelType(itk::CudaOverrideList & list)
 {
   using Input = itk::Image<TPixel, VDimension>;
   using Bytes = itk::Image<unsigned char, VDimension>;
   using Shorts = itk::Image<short, VDimension>;
   using UnsignedShorts = itk::Image<unsigned short, VDimension>;
-  factory.OverrideHistogramThresholds<Input, Bytes>();
-  factory.OverrideHistogramThresholds<Input, Shorts>();
-  factory.OverrideHistogramThresholds<Input, UnsignedShorts>();
-  factory.OverrideLogAndExp<Input, Input>();
-  factory.Override<itk::CudaMinimumMaximumImageFilter<Input>,
-                   itk::CudaOtsuMultipleThresholdsImageFilter<Input, Input>,
-                   itk::CudaBinaryThresholdImageFilter<Input, Input>,
-                   itk::CudaBinaryThresholdImageFilter<Input, Bytes>>();
+  list.OverrideHistogramThresholds<Input, Bytes>();
+  list.OverrideHistogramThresholds<Input, Shorts>();
+  list.OverrideHistogramThresholds<Input, UnsignedShorts>();
+  list.OverrideLogAndExp<Input, Input>();
+  list.Override<itk::CudaMinimumMaximumImageFilter<Input>,
+                itk::CudaOtsuMultipleThresholdsImageFilter<Input, Input>,
+                itk::CudaBinaryThresholdImageFilter<Input, Input>,
+                itk::CudaBinaryThresholdImageFilter<Input, Bytes>>();
   if constexpr (std::is_floating_point_v<TPixel>)
   {
-    factory.Override<itk::CudaBinaryThresholdImageFilter<Input, Shorts>,
-                     itk::CudaBinaryThresholdImageFilter<Input, UnsignedShorts>,
-                     itk::CudaBinaryThresholdImageFilter<Input, itk::Image<float, VDimension>>>();
+    list.Override<itk::CudaBinaryThresholdImageFilter<Input, Shorts>,
+                  itk::CudaBinaryThresholdImageFilter<Input, UnsignedShorts>,
+                  itk::CudaBinaryThresholdImageFilter<Input, itk::Image<float, VDimension>>>();
   }
-  OverrideHistograms<Input, itk::VectorImage<TPixel, VDimension>>(factory);
+  OverrideHistograms<Input, itk::VectorImage<TPixel, VDimension>>(list);
 }
 
 template <unsigned int VDimension, unsigned int... VLengths>
 void
-OverrideVectors(itk::CudaIntensityFactory & factory)
+OverrideVectors(itk::CudaOverrideList & list)
 {
   OverrideHistograms<itk::Image<itk::Vector<float, VLengths>, VDimension>...,
-                     itk::Image<itk::CovariantVector<float, VLengths>, VDimension>...>(factory);
+                     itk::Image<itk::CovariantVector<float, VLengths>, VDimension>...>(list);
 }
 
 template <unsigned int VDimension>
 void
-OverrideDimension(itk::CudaIntensityFactory & factory)
+OverrideDimension(itk::CudaOverrideList & list)
 {
-  OverridePixelType<unsigned char, VDimension>(factory);
-  OverridePixelType<short, VDimension>(factory);
-  OverridePixelType<unsigned short, VDimension>(factory);
-  OverridePixelType<float, VDimension>(factory);
-  OverridePixelType<double, VDimension>(factory);
-  OverrideVectors<VDimension, 2, 3, 4>(factory);
+  OverridePixelType<unsigned char, VDimension>(list);
+  OverridePixelType<short, VDimension>(list);
+  OverridePixelType<unsigned short, VDimension>(list);
+  OverridePixelType<float, VDimension>(list);
+  OverridePixelType<double, VDimension>(list);
+  OverrideVectors<VDimension, 2, 3, 4>(list);
   OverrideHistograms<itk::Image<itk::RGBPixel<unsigned char>, VDimension>,
-                     itk::Image<itk::RGBAPixel<unsigned char>, VDimension>>(factory);
+                     itk::Image<itk::RGBAPixel<unsigned char>, VDimension>>(list);
 }
 
 // Each is compiled in a file of its own, so that they build in parallel.
 extern template void
-OverrideDimension<2>(itk::CudaIntensityFactory &);
+OverrideDimension<2>(itk::CudaOverrideList &);
 extern template void
-OverrideDimension<3>(itk::CudaIntensityFactory &);
+OverrideDimension<3>(itk::CudaOverrideList &);
 extern template void
-OverrideDimension<4>(itk::CudaIntensityFactory &);
+OverrideDimension<4>(itk::CudaOverrideList &);
 
 } // namespace cudaintensity::python
 

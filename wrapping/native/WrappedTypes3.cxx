@@ -1,4 +1,4 @@
 #include "WrappedTypes.h"
 
 template void
-cudaintensity::python::OverrideDimension<3>(itk::CudaIntensityFactory &);
+cudaintensity::python::OverrideDimension<3>(itk::CudaOverrideList &);

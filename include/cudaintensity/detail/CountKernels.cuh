@@ -119,8 +119,8 @@ struct PackedCounters
   static constexpr unsigned int FirstNarrow = Wide + Wide / 128 + 1;
   static constexpr unsigned int Words = FirstNarrow + Quarter / 2;
 
-  /** The bin of the first wide counter. The others follow it, cyclically. */
-  unsigned int origin = 0;
+  /** A bin's slot is the bin with these bits flipped, which puts the rarest quarter last. */
+  unsigned int flip = 0;
   unsigned int address = 0;
 
   template <typename TBinOf>
@@ -135,7 +135,7 @@ struct PackedCounters
       if (const int hits = __syncthreads_count(sample / Quarter == quarter); hits <= fewest)
       {
         fewest = hits;
-        origin = (quarter + 1) * Quarter;
+        flip = (quarter ^ 3) * Quarter;
       }
     }
     address = ClearSharedWords(Words);
@@ -144,8 +144,8 @@ struct PackedCounters
   __device__ void
   Count(unsigned int bin, const Totals & totals) const
   {
-    const unsigned int slot = bin < Bins ? (bin - origin) % Bins : Bins;
-    AddShared(address + 4 * WideWord(slot < Wide ? slot : Wide), 1); // The spare word saves a branch.
+    const unsigned int slot = bin ^ flip;
+    AddShared(address + 4 * WideWord(min(slot, Wide)), 1); // The spare word saves a branch.
     if (slot - Wide >= Quarter)
     {
       return;
@@ -164,7 +164,7 @@ struct PackedCounters
     __syncthreads();
     for (unsigned int slot = threadIdx.x; slot < Bins; slot += CountThreads)
     {
-      totals.Add((slot + origin) % Bins,
+      totals.Add(slot ^ flip,
                  slot < Wide ? SharedWords()[WideWord(slot)]
                              : SharedWords()[NarrowWord(slot)] >> (slot % 2 * 16) & 0xFFFF);
     }

@@ -1,0 +1,24 @@
+import numpy as np
+
+INTEGERS = ["uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "int64"]
+TYPES = [*INTEGERS, "float32", "float64"]
+
+
+def scan(dtype="float32", shape=(9, 30, 41), seed=0):
+    """Two noisy tissues, from 1 to 127."""
+    random = np.random.default_rng(seed)
+    return random.normal(np.where(random.random(shape) < 0.4, 90, 30), 12).clip(1, 127).astype(dtype)
+
+
+def results(functions, array, to_numpy=np.asarray, **options):
+    """What every array function gives, in a form that compares with ==."""
+    counts, edges = functions.histogram(array, 17, **options)
+    found = {
+        "threshold": functions.threshold(array, **options),
+        "segment": to_numpy(functions.segment(array, "li", **options)).tolist(),
+        "counts": to_numpy(counts).tolist(),
+        "edges": to_numpy(edges).tolist(),
+    }
+    if not options:
+        found.update(minmax=functions.minmax(array), log=np.ascontiguousarray(to_numpy(functions.log(array))).tobytes())
+    return found

@@ -1,0 +1,206 @@
+"""The array functions on the host's memory."""
+
+import math
+import os
+import signal
+import subprocess
+import sys
+import threading
+
+import ml_dtypes
+import numpy as np
+import pytest
+import xarray as xr
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as hnp
+from samples import TYPES, results, scan
+from skimage.filters import threshold_otsu
+
+import cudaintensity as ci
+
+
+@given(hnp.arrays(st.sampled_from(["uint8", "int8", "uint16", "int16"]), st.integers(1, 300)))
+def test_otsu_equals_scikit_images_on_8_and_16_bits(a):
+    assert ci.threshold(a) == threshold_otsu(a)
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int16", "uint16"])
+def test_otsu_equals_scikit_images_past_the_precision_of_float32_counts(dtype):
+    a = np.tile((scan(shape=200_003) * (2 if dtype == "uint8" else 200)).astype(dtype), 100)
+    assert ci.threshold(a) == threshold_otsu(a)
+
+
+def test_a_hot_pixel_does_not_move_otsu_far():
+    a = scan("uint16", 10**7)
+    before = ci.threshold(a)
+    a[0] = 65535
+    assert abs(ci.threshold(a) - before) < 10
+
+
+def test_wide_integers_get_exact_thresholds_and_extrema():
+    a = np.array([0, 1, 8, 9], "uint64") + np.uint64(2**64 - 10)
+    assert ci.threshold(a) == 2**64 - 9
+    assert ci.minmax(a) == (2**64 - 10, 2**64 - 1)
+    assert ci.segment(a).tolist() == [False, False, True, True]
+
+
+@pytest.mark.parametrize("dtype", TYPES)
+def test_results_agree_with_numpy(dtype):
+    a = scan(dtype)
+    counts, edges = ci.histogram(a, 23, (10, 100))
+    assert (counts.dtype, edges.dtype) == (np.int64, np.float64)
+    assert np.array_equal(counts, np.histogram(a.astype(float), edges)[0])
+    assert np.array_equal(ci.segment(a), a > ci.threshold(a))
+    assert ci.minmax(a) == (a.min(), a.max())
+    logs = ci.log(a)
+    assert logs.dtype == ("float64" if dtype == "float64" else "float32")
+    np.testing.assert_array_max_ulp(logs, np.log(a.astype(float)).astype(logs.dtype), 1)
+
+
+@given(st.sampled_from(TYPES), hnp.array_shapes(min_dims=0, max_dims=5, max_side=6), st.data())
+def test_any_view_gives_the_results_of_a_clean_copy(dtype, shape, data):
+    whole = np.asarray(scan(dtype, shape))
+    if data.draw(st.booleans()):
+        whole = whole.astype(whole.dtype.newbyteorder())
+    if data.draw(st.booleans()):
+        whole = np.frombuffer(b"\0" + whole.tobytes(), whole.dtype, offset=1).reshape(shape)
+    steps = tuple(slice(None, None, data.draw(st.sampled_from([1, -1, 2, -3]))) for _ in shape)
+    view = whole[(*steps, ...)].transpose(data.draw(st.permutations(range(len(shape)))))
+    if data.draw(st.booleans()):
+        view = np.broadcast_to(view, (2, *view.shape))
+    clean = view.astype(dtype, order="C")
+    assert results(ci, view) == results(ci, clean)
+    mask = np.asarray(clean >= clean.flat[0])
+    assert results(ci, view, mask=np.asarray(mask, "float32", order="F")) == results(ci, clean, mask=mask)
+
+
+@given(st.sets(st.integers(0, 2), max_size=2), st.permutations(range(3)))
+def test_axis_gives_each_item_its_own_threshold(pooled, order):
+    a = scan("int16", (3, 4, 5)).transpose(order)
+    items = np.moveaxis(a, sorted(pooled), range(-len(pooled), 0))
+    expected = [ci.threshold(items[(*i, ...)]) for i in np.ndindex(items.shape[: 3 - len(pooled)])]
+    found = ci.threshold(a, axis=tuple(pooled))
+    assert found.dtype == a.dtype
+    assert found.ravel().tolist() == expected
+    assert np.array_equal(ci.segment(a, axis=tuple(pooled)), a > np.expand_dims(found, tuple(pooled)))
+
+
+def test_a_memory_mapped_file_is_read_in_place(tmp_path):
+    np.save(tmp_path / "a.npy", scan())
+    assert results(ci, np.load(tmp_path / "a.npy", mmap_mode="r")) == results(ci, scan())
+
+
+@pytest.mark.parametrize("dtype", [np.float16, ml_dtypes.bfloat16])
+def test_every_16_bit_float_is_widened_exactly(dtype):
+    a = np.arange(65536, dtype="uint16").view(dtype)
+    with np.errstate(invalid="ignore"):
+        assert results(ci, a) == results(ci, a.astype("float32"))
+
+
+def test_bools_count_as_zero_and_one():
+    a = scan() > 60
+    assert results(ci, a) == results(ci, a.astype("uint8"))
+    assert np.array_equal(ci.segment(a), a)
+
+
+def test_a_masked_arrays_mask_is_honoured_beside_another():
+    a, hidden, chosen = scan(), scan(seed=1) > 80, scan(seed=2) > 25
+    masked = np.ma.MaskedArray(np.where(hidden, 1e9, a).astype("float32"), hidden)
+    assert ci.threshold(masked) == ci.threshold(a[~hidden])
+    assert ci.threshold(masked, mask=chosen) == ci.threshold(a[~hidden & chosen])
+    assert ci.threshold(a, mask=np.ma.MaskedArray(chosen, hidden)) == ci.threshold(a[~hidden & chosen])
+    assert ci.minmax(masked) == ci.minmax(a[~hidden])
+    assert np.array_equal(ci.log(masked).mask, hidden)
+    assert not ci.segment(masked).data[hidden].any()
+
+
+def test_an_xarray_keeps_its_labels_and_aligns_its_mask():
+    a = xr.DataArray(scan(shape=(20, 20)), dims=("y", "x"), coords={"x": np.arange(20) * 0.5})
+    mask = a > 25
+    found = ci.segment(a, mask=mask.T)
+    assert found.identical(a.copy(data=ci.segment(a.data, mask=mask.data)))
+
+
+class OnlyDlpack:
+    def __init__(self, array):
+        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+
+
+def test_dlpack_alone_is_enough():
+    a = scan()[:, ::2].T
+    assert results(ci, OnlyDlpack(a)) == results(ci, a)
+
+
+def test_nan_and_infinities_choose_nothing():
+    a = np.array([np.nan, -np.inf, 0, 1, 9, 10, np.inf])
+    assert ci.segment(a).tolist() == [False, False, False, False, True, True, True]
+    assert ci.histogram(a, 2)[0].tolist() == [2, 2]
+    assert ci.minmax(a) == (-math.inf, math.inf)
+    assert all(map(math.isnan, ci.minmax(a[:1])))
+
+
+def test_a_range_chooses_the_pixels_that_count_but_all_are_segmented():
+    a = np.array([-3000] * 50 + [0, 1, 8, 9, 500], "int16")
+    assert ci.threshold(a, range=(-100, 100)) == 1
+    assert ci.segment(a, range=(-100, 100)).sum() == 3
+
+
+def test_an_item_that_its_mask_leaves_empty_is_all_false():
+    a = scan(shape=(2, 50))
+    mask = np.array([[0], [1]]).repeat(50, 1)
+    assert ci.segment(a, mask=mask, axis=1).tolist() == [[False] * 50, ci.segment(a[1]).tolist()]
+
+
+class BadPointer:
+    __cuda_array_interface__ = {"version": 3, "data": (4096, False), "shape": (9,), "typestr": "<f4"}  # noqa: RUF012
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "words"),
+    [
+        (lambda: ci.threshold("scan.nii"), TypeError, "str"),
+        (lambda: ci.threshold(scan("complex64")), TypeError, "complex64"),
+        (lambda: ci.log(scan(object)), TypeError, "object"),
+        (lambda: ci.minmax(scan("longdouble")), TypeError, "float128"),
+        (lambda: ci.minmax(np.empty((3, 0))), ValueError, "empty"),
+        (lambda: ci.threshold(np.empty(0)), ValueError, "empty"),
+        (lambda: ci.threshold(np.full(3, np.nan)), ValueError, "NaN"),
+        (lambda: ci.threshold(scan(), "best"), ValueError, "best.*triangle"),
+        (lambda: ci.threshold(scan(), None), TypeError, "method"),
+        (lambda: ci.threshold(scan(), bins=1), ValueError, "bins"),
+        (lambda: ci.histogram(scan(), -3), ValueError, "bins"),
+        (lambda: ci.histogram(scan(), 10**30), ValueError, "limit"),
+        (lambda: ci.histogram(scan(), 2.5), TypeError, "bins"),
+        (lambda: ci.histogram(scan(), range=(5, 2)), ValueError, "5 to 2"),
+        (lambda: ci.histogram(scan(), range=5), ValueError, "range"),
+        (lambda: ci.threshold(scan(), range=(500, 600)), ValueError, "range"),
+        (lambda: ci.threshold(scan(), mask=np.ones(3)), ValueError, "shape"),
+        (lambda: ci.threshold(scan(), mask=np.zeros_like(scan())), ValueError, "mask"),
+        (lambda: ci.threshold(scan(), axis=3), ValueError, "axis"),
+        (lambda: ci.minmax(BadPointer()), ValueError, "GPU"),
+    ],
+)
+def test_bad_input_names_its_cause(call, error, words):
+    with pytest.raises(error, match=words):
+        call()
+
+
+def test_ctrl_c_stops_a_call_that_would_take_hours():
+    endless = np.broadcast_to(scan(shape=4096), (2**32, 4096))
+    threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+    with pytest.raises(KeyboardInterrupt):
+        ci.minmax(endless)
+    assert ci.minmax(endless[0]) == (endless[0].min(), endless[0].max())
+
+
+def test_the_array_functions_never_import_itk():
+    code = "import sys, numpy, cudaintensity as c; c.threshold(numpy.arange(9.), 'yen'); sys.exit('itk' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_another_minor_version_of_itk_is_refused(tmp_path):
+    (tmp_path / "itk_core-6.0.0.dist-info").mkdir()
+    (tmp_path / "itk_core-6.0.0.dist-info/METADATA").write_text("Name: itk-core\nVersion: 6.0.0\n")
+    run = subprocess.run([sys.executable, "-c", "import cudaintensity"], cwd=tmp_path, capture_output=True, text=True)
+    assert "built for itk 5.4, but itk 6.0.0 is installed" in run.stderr

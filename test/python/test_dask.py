@@ -1,0 +1,94 @@
+"""Dask arrays give exactly the in-memory results."""
+
+import os
+from pathlib import Path
+
+import dask
+import dask.array as da
+import numpy as np
+import pytest
+from distributed import Client, LocalCluster
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from samples import TYPES, results, scan
+
+import cudaintensity as ci
+
+
+@settings(max_examples=25)
+@given(st.sampled_from(TYPES), st.tuples(st.integers(3, 9), st.integers(11, 30), st.integers(20, 41)))
+def test_any_chunking_gives_the_in_memory_results(dtype, chunks):
+    a, mask = scan(dtype), scan(seed=1) > 40
+    mask[:4] = False
+    lazy = da.from_array(a, chunks)
+    assert results(ci, lazy) == results(ci, a)
+    assert results(ci, lazy, mask=da.from_array(mask, 7), range=(20, 99)) == results(ci, a, mask=mask, range=(20, 99))
+
+
+def test_empty_nan_and_masked_chunks_do_no_harm():
+    a = np.ma.masked_greater(scan(shape=60), 100)
+    a[:10] = np.nan
+    assert results(ci, da.from_array(a, ((10, 0, 50),))) == results(ci, a)
+
+
+def test_chunks_of_unknown_size_are_counted():
+    lazy = da.from_array(scan(shape=500), 70)
+    assert ci.threshold(lazy[lazy > 20]) == ci.threshold(scan(shape=500)[scan(shape=500) > 20])
+
+
+def test_a_batch_is_thresholded_item_by_item():
+    a, mask = scan("uint8"), scan(seed=1) > 20
+    for function in (ci.threshold, ci.segment):
+        assert np.array_equal(
+            function(da.from_array(a, 8), mask=mask, axis=(0, 2)), function(a, mask=mask, axis=(0, 2))
+        )
+
+
+def test_segment_and_log_compute_nothing_until_asked():
+    lazy = da.from_array(scan(), 8)
+    with dask.config.set(scheduler=lambda *_, **__: pytest.fail("it was computed")):
+        outputs = ci.segment(lazy), ci.log(lazy), ci.segment(lazy, axis=1)
+        with pytest.raises(ValueError, match="best"):
+            ci.segment(lazy, "best")
+    assert [output.dtype for output in outputs] == [bool, np.float32, bool]
+
+
+@pytest.fixture(scope="module")
+def client():
+    # CUDA and ITK's libraries take much of a worker's limit before it holds any data.
+    limit = "1GiB" if os.environ.get("ITK_CUDA_EXECUTION") == "gpu" else "512MiB"
+    with (
+        dask.config.set({"distributed.worker.memory.target": False, "distributed.worker.memory.spill": False}),
+        LocalCluster(2, threads_per_worker=1, memory_limit=limit, dashboard_address=None) as cluster,
+        Client(cluster) as client,
+    ):
+        yield client
+
+
+def test_a_zarr_array_larger_than_the_workers_memory_is_thresholded(client, tmp_path):
+    limit = sum(worker["memory_limit"] for worker in client.scheduler_info()["workers"].values())
+    tile = (scan(shape=(1, 1, 4096)) * 1.37).astype("float64")
+    whole = np.broadcast_to(tile, (limit // 2**25 + 8, 1024, 4096))
+    assert whole.nbytes > limit
+    da.broadcast_to(tile, whole.shape, (1, 1024, 4096)).to_zarr(str(tmp_path / "big.zarr"))
+    lazy = da.from_zarr(str(tmp_path / "big.zarr"))
+    expected = ci.threshold(whole)
+    assert ci.segment(lazy).sum().compute() == (tile > expected).sum() * (whole.size // tile.size)
+
+
+def test_a_persisted_array_is_read_again_in_each_pass(client):
+    assert results(ci, da.from_array(scan(), 16).persist()) == results(ci, scan())
+
+
+def die_once(block, marker, block_id=None):
+    if block_id == (4, 0, 0) and not Path(marker).exists():
+        Path(marker).touch()
+        os._exit(1)
+    return block
+
+
+def test_a_worker_killed_midway_changes_nothing(client, tmp_path):
+    marker = tmp_path / "died"
+    lazy = da.from_array(scan(), (1, -1, -1)).map_blocks(die_once, str(marker), meta=scan())
+    assert np.array_equal(ci.histogram(lazy)[0], ci.histogram(scan())[0])
+    assert marker.exists()

@@ -1,0 +1,184 @@
+"""The filters in the itk package, beside their twins in the same wheel."""
+
+import inspect
+import os
+import pydoc
+import subprocess
+import sys
+
+import itk
+import numpy as np
+import pytest
+import xarray as xr
+from itk.Configuration.CudaIntensityConfig import TWINS
+from samples import scan
+
+import cudaintensity as ci
+
+METHODS = [name for name in TWINS if name.removesuffix("ThresholdImageFilter").lower() in ci.METHODS]
+
+
+def image(dtype="float32", dimension=3):
+    result = itk.image_from_array(scan(dtype, (5, 6, 17, 19)[-dimension:]))
+    result.SetSpacing([0.5] * dimension)
+    return result
+
+
+def pixels(filter_):
+    filter_.Update()
+    return itk.array_from_image(filter_.GetOutput())
+
+
+def counts(histogram):
+    return [histogram.GetFrequency(i) for i in range(histogram.Size())]
+
+
+@pytest.mark.parametrize("name", TWINS)
+def test_every_type_of_the_twin_is_there(name):
+    ours, twin = getattr(itk, f"Cuda{name}"), getattr(itk, name)
+    for key, twin_class in twin.items():
+        if key[0].__name__.startswith(("itkImageCF", "itkImageCD")):
+            continue
+        if name.startswith("Masked") and not key[1].__name__.startswith("itkImageUC"):
+            continue
+        made = ours[key].New()
+        assert isinstance(made, twin_class)
+        assert made.GetNameOfClass() == f"Cuda{name}"
+    assert twin.values()[0].New().GetNameOfClass() == name
+
+
+@pytest.mark.parametrize("name", METHODS)
+@pytest.mark.parametrize(
+    ("dtype", "dimension"), [("uint8", 2), ("int16", 3), ("uint16", 2), ("float32", 3), ("float64", 4)]
+)
+def test_thresholds_are_the_twins(name, dtype, dimension):
+    source = image(dtype, dimension)
+    ours, twin = (getattr(itk, each).New(source, number_of_histogram_bins=64) for each in (f"Cuda{name}", name))
+    assert np.array_equal(pixels(ours), pixels(twin))
+    assert ours.GetThreshold() == twin.GetThreshold()
+    assert type(ours.GetOutput()) is type(twin.GetOutput())
+    assert (
+        ci.threshold(itk.array_view_from_image(source), name.removesuffix("ThresholdImageFilter"), 64)
+        == twin.GetThreshold()
+    )
+
+
+def test_functions_take_keywords_numpy_and_xarray():
+    a, mask = scan("uint8"), (scan(seed=1) > 50).astype("uint8")
+    options = {"mask_image": mask, "mask_value": 1, "inside_value": 3}
+    assert np.array_equal(
+        itk.cuda_otsu_threshold_image_filter(a, **options), itk.otsu_threshold_image_filter(a, **options)
+    )
+    labelled = itk.xarray_from_image(image())
+    found = itk.cuda_otsu_multiple_thresholds_image_filter(labelled, number_of_thresholds=2)
+    assert isinstance(found, xr.DataArray)
+    assert found.equals(itk.otsu_multiple_thresholds_image_filter(labelled, number_of_thresholds=2))
+    assert np.array_equal(
+        itk.cuda_binary_threshold_image_filter(a, lower_threshold=50),
+        itk.binary_threshold_image_filter(a, lower_threshold=50),
+    )
+    np.testing.assert_allclose(itk.cuda_exp_image_filter(itk.cuda_log_image_filter(scan())), scan(), 1e-6)
+
+
+def test_extrema_are_the_twins():
+    ours = itk.CudaMinimumMaximumImageFilter.New(image(), number_of_stream_divisions=3)
+    ours.Update()
+    assert (ours.GetMinimum(), ours.GetMaximum()) == (np.min(image()), np.max(image()))
+
+
+@pytest.mark.parametrize("components", [1, 3])
+def test_a_histograms_size_can_be_a_keyword(components):
+    source = itk.image_from_array(scan("uint8", (20, 30, components)).squeeze(), is_vector=components > 1)
+    twin = itk.ImageToHistogramFilter.New(source)
+    twin.SetHistogramSize([8] * components)
+    twin.SetHistogramBinMaximum([99.5] * components)
+    twin.SetAutoMinimumMaximum(components > 1)
+    twin.Update()
+    options = {"histogram_bin_maximum": [99.5] * components, "auto_minimum_maximum": components > 1}
+    assert counts(itk.cuda_image_to_histogram_filter(source, histogram_size=[8] * components, **options)) == counts(
+        twin.GetOutput()
+    )
+
+
+def test_help_shows_the_twins_keywords_and_our_methods():
+    assert inspect.signature(itk.cuda_otsu_threshold_image_filter) == inspect.signature(itk.otsu_threshold_image_filter)
+    text = pydoc.render_doc(itk.CudaOtsuThresholdImageFilter.IF3IUC3, renderer=pydoc.plaintext)
+    assert "SetNumberOfHistogramBins" in text
+    assert "SetExecution" in text
+
+
+def test_the_executor_can_be_chosen_and_read():
+    otsu = itk.CudaOtsuThresholdImageFilter.New(image(), execution="host")
+    otsu.Update()
+    assert (otsu.GetExecution(), otsu.GetLastExecution()) == ("host", "host")
+    assert itk.down_cast(otsu.GetOutput().GetSource()).GetLastExecution() == "host"
+    assert type(otsu.Clone()) is type(otsu)
+    with pytest.raises(ValueError, match="fast"):
+        otsu.SetExecution("fast")
+
+
+def test_observers_and_exceptions_work():
+    otsu = itk.CudaOtsuThresholdImageFilter.New(image(), number_of_histogram_bins=0)
+    progress = []
+    otsu.AddObserver(itk.ProgressEvent(), lambda: progress.append(otsu.GetProgress()))
+    with pytest.raises(RuntimeError, match="NumberOfHistogramBins"):
+        otsu.Update()
+    otsu.SetNumberOfHistogramBins(9)
+    otsu.Update()
+    assert progress[-1] == 1
+
+
+def test_a_users_choice_of_calculator_is_used():
+    calculator = itk.YenThresholdCalculator[itk.Histogram[itk.D], itk.F].New()
+    ours = itk.CudaHistogramThresholdImageFilter.New(image(), calculator=calculator)
+    assert np.array_equal(pixels(ours), pixels(itk.YenThresholdImageFilter.New(image())))
+
+
+def test_filters_stream_between_the_wheels_own():
+    source = image()
+    upstream = itk.AbsImageFilter.New(source)
+    otsu = itk.CudaOtsuThresholdImageFilter.New(upstream, number_of_stream_divisions=3)
+    streamer = itk.StreamingImageFilter.New(otsu, number_of_stream_divisions=2)
+    assert np.array_equal(pixels(streamer), pixels(itk.OtsuThresholdImageFilter.New(source)))
+    assert upstream.GetOutput().GetBufferedRegion().GetSize()[2] <= 2
+
+
+def test_a_real_scan_streams_from_the_wheels_reader(real_images):
+    if not os.path.exists(os.path.join(itk.__path__[0], "_ITKIONIFTIPython.abi3.so")):
+        pytest.skip("this itk has no readers")
+    reader = itk.ImageFileReader.New(FileName=str(real_images / "head-t1.nii.gz"))
+    otsu = itk.CudaOtsuThresholdImageFilter.New(reader, number_of_stream_divisions=2)
+    assert np.count_nonzero(pixels(otsu)) == 816_899
+    assert otsu.GetThreshold() == 46
+
+
+def test_adjacent_filters_hand_over_the_device_buffer(gpu):
+    log = itk.CudaLogImageFilter.New(image(), execution="gpu", release_data_flag=True)
+    otsu = itk.CudaOtsuThresholdImageFilter.New(log, execution="gpu")
+    ci.reset_transfer_counters()
+    found = pixels(otsu)
+    assert (ci.transfer_counters()["uploads"], ci.transfer_counters()["downloads"]) == (1, 1)
+    assert np.array_equal(found, pixels(itk.OtsuThresholdImageFilter.New(log)))
+
+
+def test_accelerate_itk_swaps_the_plain_names_until_it_is_undone():
+    expected = pixels(itk.LiThresholdImageFilter.New(image()))
+    with ci.accelerate_itk():
+        swapped = itk.LiThresholdImageFilter.New(image())
+    assert swapped.GetNameOfClass() == "CudaLiThresholdImageFilter"
+    assert np.array_equal(pixels(swapped), expected)
+    assert itk.LiThresholdImageFilter.New(image()).GetNameOfClass() == "LiThresholdImageFilter"
+
+
+def test_accelerate_itk_works_before_itk_is_imported():
+    code = """
+import cudaintensity, numpy
+cudaintensity.threshold(numpy.arange(9.0), "yen")
+cudaintensity.accelerate_itk()
+import itk
+print(itk.ImageToHistogramFilter.IF2.New().GetNameOfClass())
+cudaintensity.accelerate_itk(False)
+print(itk.ImageToHistogramFilter.IF2.New().GetNameOfClass())
+"""
+    printed = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert printed.split() == ["CudaImageToHistogramFilter", "ImageToHistogramFilter"]
