@@ -1,3 +1,4 @@
+import importlib.util
 import os
 from pathlib import Path
 
@@ -24,3 +25,9 @@ def real_images():
     if not folder.exists():
         pytest.skip("there are no real images: set CUDAINTENSITY_DATA")
     return folder
+
+
+@pytest.fixture
+def itk_readers():
+    if importlib.util.find_spec("itk._ITKIONIFTIPython") is None:
+        pytest.skip("this copy of itk has no readers")

@@ -1,7 +1,6 @@
 """The filters in the itk package, beside their twins in the same wheel."""
 
 import inspect
-import os
 import pydoc
 import subprocess
 import sys
@@ -143,9 +142,8 @@ def test_filters_stream_between_the_wheels_own():
     assert upstream.GetOutput().GetBufferedRegion().GetSize()[2] <= 2
 
 
+@pytest.mark.usefixtures("itk_readers")
 def test_a_real_scan_streams_from_the_wheels_reader(real_images):
-    if not os.path.exists(os.path.join(itk.__path__[0], "_ITKIONIFTIPython.abi3.so")):
-        pytest.skip("this itk has no readers")
     reader = itk.ImageFileReader.New(FileName=str(real_images / "head-t1.nii.gz"))
     otsu = itk.CudaOtsuThresholdImageFilter.New(reader, number_of_stream_divisions=2)
     assert np.count_nonzero(pixels(otsu)) == 816_899
