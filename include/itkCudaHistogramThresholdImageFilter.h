@@ -75,7 +75,7 @@ protected:
   virtual double
   CalculateInDouble(const cudaintensity::Histogram & histogram)
   {
-    return CudaDetail::Calculate(*CudaDetail::InDouble<typename TTwin::CalculatorType>::Type::New(), histogram);
+    return CudaDetail::CalculateSafely(*CudaDetail::InDouble<typename TTwin::CalculatorType>::Type::New(), histogram);
   }
 
   /** Passes the filter's settings on to its calculator, if it has any. */
@@ -139,7 +139,7 @@ private:
     }
     else
     {
-      m_Threshold = CudaDetail::Calculate(calculator, histogram);
+      m_Threshold = CudaDetail::Calculate(calculator, CudaDetail::ToItk(histogram));
     }
   }
 

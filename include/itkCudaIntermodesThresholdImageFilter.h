@@ -26,7 +26,7 @@ protected:
   {
     const auto calculator = IntermodesThresholdCalculator<CudaDetail::ItkHistogram>::New();
     this->Configure(*calculator);
-    return CudaDetail::Calculate(*calculator, histogram);
+    return CudaDetail::CalculateSafely(*calculator, histogram);
   }
 
   void

@@ -133,9 +133,10 @@ MakeIntegerEdges(Number first, Number last)
 {
   const std::size_t bins = CheckBins({ Saturate<std::size_t>(last - first + 1) }, "bins");
   Edges             edges{ std::vector<double>(bins + 1), static_cast<double>(last + 0.5L), first };
-  for (std::size_t bin = 0; bin <= bins; ++bin)
+  const auto        origin = static_cast<double>(first);
+  for (int bin = 0; bin <= static_cast<int>(bins); ++bin)
   {
-    edges.values[bin] = static_cast<double>(first) + (static_cast<double>(bin) - 0.5);
+    edges.values[bin] = origin + (bin - 0.5);
   }
   return edges;
 }

@@ -37,7 +37,16 @@ public:
   [[nodiscard]] Counts
   Fold(const std::vector<Edges> & edges) const
   {
-    Counts                         counts(CheckBins(BinsOf(edges), "bins"));
+    Counts counts(CheckBins(BinsOf(edges), "bins"));
+    if (const std::optional<Number> & first = edges[0].firstInteger;
+        first && m_Components == 1 && *first >= Least<T> && *first + counts.size() - 1 <= Greatest<T>)
+    {
+      // One bin for each value needs no table, and would need a large one.
+      std::generate(counts.begin(), counts.end(), [this, value = static_cast<int>(*first)]() mutable {
+        return m_Counts[static_cast<Bits>(value++)];
+      });
+      return counts;
+    }
     const std::vector<BinTable<T>> tables(edges.begin(), edges.end());
     const BinRule<T>               along = tables[0].Rule(tables[0].Starts().data());
     const BinRule<T>               across = tables.back().Rule(tables.back().Starts().data());

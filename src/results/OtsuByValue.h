@@ -23,8 +23,8 @@ OtsuByValue(Number first, const Counts & counts)
   };
   const double origin = std::abs(first) <= 65536 ? static_cast<double>(first) : 0;
   const auto   add = [&](Side & side, std::size_t bin) {
-    const auto count = static_cast<float>(counts[bin]);
-    side = { side.weight + count, side.moment + count * (origin + static_cast<double>(bin)) };
+    const auto count = static_cast<float>(static_cast<std::int64_t>(counts[bin])); // The signed cast is quicker.
+    side = { side.weight + count, side.moment + count * (origin + static_cast<int>(bin)) };
   };
 
   std::vector<Side> above(counts.size());

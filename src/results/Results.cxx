@@ -16,13 +16,14 @@
 #include "results/OtsuByValue.h"
 
 #include <map>
+#include <regex>
 
 namespace cudaintensity::results
 {
 namespace
 {
 
-using itk::CudaDetail::Calculate;
+using itk::CudaDetail::CalculateSafely;
 using itk::CudaDetail::ItkHistogram;
 
 constexpr std::size_t DefaultBins = 256;
@@ -34,7 +35,7 @@ template <template <typename, typename> class TCalculator>
 double
 ByItk(const Histogram & histogram)
 {
-  return Calculate(*TCalculator<ItkHistogram, double>::New(), histogram);
+  return CalculateSafely(*TCalculator<ItkHistogram, double>::New(), histogram);
 }
 
 double
@@ -42,7 +43,7 @@ Intermodes(const Histogram & histogram)
 {
   const auto calculator = itk::IntermodesThresholdCalculator<ItkHistogram>::New();
   calculator->SetMaximumSmoothingIterations(1000); // The filter's default, which is not the calculator's.
-  return Calculate(*calculator, histogram);
+  return CalculateSafely(*calculator, histogram);
 }
 
 double
@@ -95,8 +96,7 @@ std::string
 CauseOf(const itk::ExceptionObject & exception)
 {
   const std::string description = exception.GetDescription();
-  const std::size_t start = description.find("): ");
-  const std::string cause = description.substr(start == std::string::npos ? 0 : start + 3);
+  const std::string cause = std::regex_replace(description, std::regex(R"(^ITK ERROR: (\w+\(\w+\): )?)"), "");
   return cause.substr(0, cause.find('\n'));
 }
 

@@ -131,6 +131,7 @@ ShareTasks(std::size_t                                                 tasks,
   std::atomic<bool>        failed{ false };
   std::exception_ptr       failure;
   double                   reported = 0;
+  auto                     reportedAt = std::chrono::steady_clock::now();
 
   const NextTask next = [&](std::size_t & task) {
     task = taken++;
@@ -138,9 +139,11 @@ ShareTasks(std::size_t                                                 tasks,
   };
   const NextTask reportThenNext = [&](std::size_t & task) {
     const double fraction = static_cast<double>(taken) / static_cast<double>(tasks);
-    if (progress && fraction >= reported + 0.01 && fraction < 1)
+    const auto   now = std::chrono::steady_clock::now();
+    if (progress && fraction < 1 && (fraction >= reported + 0.01 || now - reportedAt > std::chrono::milliseconds(50)))
     {
       reported = fraction;
+      reportedAt = now;
       progress(fraction);
     }
     return next(task);

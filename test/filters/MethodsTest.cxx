@@ -195,6 +195,38 @@ TEST_P(Methods, AUsersCalculatorGetsItksHistogram)
   EXPECT_EQ(ours->GetThreshold(), twin->GetThreshold());
 }
 
+TEST_P(Methods, NoneReadsOutsideItsHistogram)
+{
+  using Li = itk::CudaLiThresholdImageFilter<Series<float>, Labels>;
+  using Triangle = itk::CudaTriangleThresholdImageFilter<Series<float>, Labels>;
+  itk::Object::GlobalWarningDisplayOff();
+  EXPECT_EQ(Updated(On<Li>(Row<Series<float>>({ -5.25, -5.25 })))->GetThreshold(), -5.25);
+  EXPECT_EQ(Updated(On<Triangle>(Row<Series<float>>({ 7.5, 7.5 })))->GetThreshold(), 7.5);
+  EXPECT_EQ(
+    Updated(On<itk::CudaRenyiEntropyThresholdImageFilter<Labels, Labels>>(Row<Labels>({ 0, 0 })))->GetThreshold(), 0);
+  EXPECT_TRUE(Refuses(On<Li>(Row<Series<float>>({ 0.1, 0.2, 0.4 })), { "Li", "scale" }));
+  itk::Object::GlobalWarningDisplayOn();
+}
+
+TEST(Calculators, GiveTheSameThresholdsPast2To31Pixels)
+{
+  using itk::CudaDetail::ItkHistogram;
+  Histogram few{ { MakeEdges({ 0, 8000 }, 8) }, { 900, 400, 30, 9, 80, 500, 310, 20 }, { { 0, 8000 } } };
+  Histogram many = few;
+  for (std::uint64_t & count : many.counts)
+  {
+    count <<= 23;
+  }
+  const auto expectSame = [&](const auto & calculator) {
+    EXPECT_EQ(itk::CudaDetail::CalculateSafely(*calculator, many), itk::CudaDetail::CalculateSafely(*calculator, few))
+      << calculator->GetNameOfClass();
+  };
+  expectSame(itk::LiThresholdCalculator<ItkHistogram>::New());
+  expectSame(itk::MaximumEntropyThresholdCalculator<ItkHistogram>::New());
+  expectSame(itk::ShanbhagThresholdCalculator<ItkHistogram>::New());
+  expectSame(itk::YenThresholdCalculator<ItkHistogram>::New());
+}
+
 TEST_P(Methods, NoneLosesAClassToTruncation)
 {
   const auto filter =

@@ -7,7 +7,7 @@ TYPES = [*INTEGERS, "float32", "float64"]
 def scan(dtype="float32", shape=(9, 30, 41), seed=0):
     """Two noisy tissues, from 1 to 127."""
     random = np.random.default_rng(seed)
-    return random.normal(np.where(random.random(shape) < 0.4, 90, 30), 12).clip(1, 127).astype(dtype)
+    return np.clip(random.normal(np.where(random.random(shape) < 0.4, 90, 30), 12), 1, 127).astype(dtype)
 
 
 def results(functions, array, to_numpy=np.asarray, **options):
@@ -15,7 +15,7 @@ def results(functions, array, to_numpy=np.asarray, **options):
     counts, edges = functions.histogram(array, 17, **options)
     found = {
         "threshold": functions.threshold(array, **options),
-        "segment": to_numpy(functions.segment(array, "li", **options)).tolist(),
+        "segment": to_numpy(functions.segment(array, "yen", **options)).tolist(),
         "counts": to_numpy(counts).tolist(),
         "edges": to_numpy(edges).tolist(),
     }

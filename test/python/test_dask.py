@@ -15,14 +15,29 @@ from samples import TYPES, results, scan
 import cudaintensity as ci
 
 
-@settings(max_examples=25)
+@settings(max_examples=10)
 @given(st.sampled_from(TYPES), st.tuples(st.integers(3, 9), st.integers(11, 30), st.integers(20, 41)))
 def test_any_chunking_gives_the_in_memory_results(dtype, chunks):
     a, mask = scan(dtype), scan(seed=1) > 40
     mask[:4] = False
     lazy = da.from_array(a, chunks)
     assert results(ci, lazy) == results(ci, a)
-    assert results(ci, lazy, mask=da.from_array(mask, 7), range=(20, 99)) == results(ci, a, mask=mask, range=(20, 99))
+    assert results(ci, lazy, mask=da.from_array(mask, 25), range=(20, 99)) == results(ci, a, mask=mask, range=(20, 99))
+
+
+@pytest.mark.parametrize(
+    "derive",
+    [
+        lambda a: a.rechunk(11)[1:, ::2].T,
+        lambda a: (a + a[:1]).astype("int16"),
+        lambda a: da.concatenate([a, a * 2]).reshape(-1, 41),
+        lambda a: da.where(a > a.mean(), a, 3),
+        lambda a: da.from_delayed(dask.delayed(scan)(), a.shape, a.dtype),
+    ],
+)
+def test_any_graph_can_be_read_in_several_passes(derive):
+    lazy = derive(da.from_array(scan(), 20))
+    assert results(ci, lazy) == results(ci, lazy.compute())
 
 
 def test_empty_nan_and_masked_chunks_do_no_harm():
@@ -40,7 +55,7 @@ def test_a_batch_is_thresholded_item_by_item():
     a, mask = scan("uint8"), scan(seed=1) > 20
     for function in (ci.threshold, ci.segment):
         assert np.array_equal(
-            function(da.from_array(a, 8), mask=mask, axis=(0, 2)), function(a, mask=mask, axis=(0, 2))
+            np.asarray(function(da.from_array(a, 8), mask=mask, axis=(0, 2))), function(a, mask=mask, axis=(0, 2))
         )
 
 

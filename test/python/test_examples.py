@@ -20,4 +20,6 @@ def test_the_tutorial_writes_the_bright_pixels(tmp_path, monkeypatch):
     itk.imwrite(itk.image_from_array(scan()), tmp_path / "image.mha")
     monkeypatch.setattr(sys, "argv", ["otsu.py", str(tmp_path / "image.mha"), str(tmp_path / "mask.mha")])
     runpy.run_path(EXAMPLES / "otsu.py")
-    assert np.array_equal(np.asarray(itk.imread(tmp_path / "mask.mha")) == 0, itk.otsu_threshold_image_filter(scan()) != 0)
+    assert np.array_equal(
+        np.asarray(itk.imread(tmp_path / "mask.mha")) == 0, itk.otsu_threshold_image_filter(scan()) != 0
+    )

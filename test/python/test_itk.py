@@ -129,7 +129,8 @@ def test_observers_and_exceptions_work():
 
 def test_a_users_choice_of_calculator_is_used():
     calculator = itk.YenThresholdCalculator[itk.Histogram[itk.D], itk.F].New()
-    ours = itk.CudaHistogramThresholdImageFilter.New(image(), calculator=calculator)
+    ours = itk.CudaHistogramThresholdImageFilter.New(image())
+    ours.SetCalculator(calculator)
     assert np.array_equal(pixels(ours), pixels(itk.YenThresholdImageFilter.New(image())))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import dask
 import dask.array as da
 import numpy as np
+from dask.blockwise import Blockwise
 from dask.graph_manipulation import bind
 
 from . import _memory, _native
@@ -22,12 +23,19 @@ def _align(array: Any, mask: Any) -> tuple[Any, Any]:
     if isinstance(mask, da.Array) and np.isnan(array.size):
         return array, mask
     _memory.check_mask_shape(array.shape, np.shape(mask))
-    return array, da.asanyarray(mask).rechunk(array.chunks)
+    return array, mask.rechunk(array.chunks) if isinstance(mask, da.Array) else da.from_array(mask, array.chunks)
 
 
-def _after(step: Any, array: Any, mask: Any) -> tuple[Any, Any]:
-    """The same chunks, read again once ``step`` is done. Otherwise Dask would hold them all from the first pass."""
-    return (bind(array, step), None) if mask is None else bind((array, mask), step)
+def _after(step: Any, array: Any) -> Any:
+    """The same chunks, read again once ``step`` is done. Otherwise Dask holds them all from the pass before.
+
+    ``bind`` loses dependencies in other layers than these, such as a rechunk's.
+    """
+    if array is None:
+        return None
+    graph = array.dask
+    plain = all(isinstance(layer, Blockwise) or not graph.dependencies[name] for name, layer in graph.layers.items())
+    return bind(array, step) if plain else array
 
 
 def _reduce(function: Callable[..., Any], merge: Callable[..., Any], array: Any, mask: Any, *arguments: Any) -> Any:
@@ -43,23 +51,16 @@ def _merge_bounds(parts: Sequence[Bounds]) -> Bounds:
     return min(part[0] for part in parts), max(part[1] for part in parts)
 
 
-def _bounds_and_counts(array: Any, mask: Any, settings: Settings, for_threshold: bool) -> tuple[Any, Any]:
-    _native.check(array.dtype.name, settings, for_threshold)
-    if settings[2] is not None and not for_threshold:
-        bounds = settings[2]
-    else:
-        bounds = _reduce(_memory.extrema, _merge_bounds, array, mask, True)
-        array, mask = _after(bounds, array, mask)
-    return bounds, _reduce(_memory.count, sum, array, mask, settings, bounds, for_threshold)
+def _bounds(array: Any, mask: Any, finite: bool = True) -> Any:
+    return _reduce(_memory.extrema, _merge_bounds, array, mask, finite)
 
 
-def _choose(dtype: str, settings: Settings, bounds: Bounds, counts: Any, may_be_empty: bool) -> float:
-    return 0 if may_be_empty and bounds[0] > bounds[1] else _native.choose(dtype, settings, bounds, counts)
+def _counts(array: Any, mask: Any, settings: Settings, bounds: Any, for_threshold: bool) -> Any:
+    return _reduce(_memory.count, sum, array, mask, settings, bounds, for_threshold)
 
 
-def _lazy_threshold(array: Any, mask: Any, settings: Settings, may_be_empty: bool) -> Any:
-    bounds, counts = _bounds_and_counts(array, mask, settings, True)
-    return dask.delayed(_choose)(array.dtype.name, settings, bounds, counts, may_be_empty)
+def _choose_unless_masked_out(dtype: str, settings: Settings, bounds: Bounds, counts: Any, masked: bool) -> float:
+    return 0 if masked and bounds[0] > bounds[1] else _native.choose(dtype, settings, bounds, counts)
 
 
 def _map(function: Callable[..., Any], dtype: str, array: Any, *arguments: Any, drop_axis: Sequence[int] = ()) -> Any:
@@ -67,34 +68,39 @@ def _map(function: Callable[..., Any], dtype: str, array: Any, *arguments: Any, 
     return da.map_blocks(function, array, *arguments, meta=meta, drop_axis=list(drop_axis))
 
 
-def _whole_items(array: Any, mask: Any, batch: Sequence[int], settings: Settings) -> tuple[Any, Any, tuple[int, ...]]:
+def _whole_items(array: Any, mask: Any, batch: Sequence[int]) -> tuple[Any, Any, tuple[int, ...]]:
     """Chunks that hold whole items of a batch, and the pooled axes."""
-    _native.check(array.dtype.name, settings, True)
     array = array.rechunk({axis: "auto" if axis in batch else -1 for axis in range(array.ndim)})
     return *_align(array, mask), tuple(axis for axis in range(array.ndim) if axis not in batch)
 
 
 def threshold(array: Any, mask: Any, axis: Any, settings: Settings) -> Any:
+    _native.check(array.dtype.name, settings, True)
     array, mask = _align(array, mask)
     if batch := _memory.batch_axes(axis, array.ndim):
-        array, mask, pooled = _whole_items(array, mask, batch, settings)
+        array, mask, pooled = _whole_items(array, mask, batch)
         dtype = _native.computed_type(array.dtype.name)
         return _map(_memory.threshold, dtype, array, mask, pooled, settings, drop_axis=pooled).compute()
-    return _lazy_threshold(array, mask, settings, False).compute()
+    bounds = _bounds(array, mask).compute()
+    return _native.choose(array.dtype.name, settings, bounds, _counts(array, mask, settings, bounds, True).compute())
 
 
 def segment(array: Any, mask: Any, axis: Any, settings: Settings) -> Any:
+    _native.check(array.dtype.name, settings, True)
     array, mask = _align(array, mask)
     if batch := _memory.batch_axes(axis, array.ndim):
-        return _map(_memory.segment, "bool", *_whole_items(array, mask, batch, settings), settings)
-    value = _lazy_threshold(array, mask, settings, mask is not None)
-    return _map(_memory.above, "bool", *_after(value, array, mask), value)
+        return _map(_memory.segment, "bool", *_whole_items(array, mask, batch), settings)
+    bounds = _bounds(array, mask)
+    counts = _counts(_after(bounds, array), _after(bounds, mask), settings, bounds, True)
+    value = dask.delayed(_choose_unless_masked_out)(array.dtype.name, settings, bounds, counts, mask is not None)
+    return _map(_memory.above, "bool", _after(value, array), _after(value, mask), value)
 
 
 def histogram(array: Any, mask: Any, settings: Settings) -> tuple[Any, Any]:
+    _native.check(array.dtype.name, settings, False)
     array, mask = _align(array, mask)
-    bounds, counts = dask.compute(*_bounds_and_counts(array, mask, settings, False))
-    return counts, _native.edges(array.dtype.name, settings, bounds)
+    bounds = settings[2] or _bounds(array, mask).compute()
+    return _counts(array, mask, settings, bounds, False).compute(), _native.edges(array.dtype.name, settings, bounds)
 
 
 def log(array: Any) -> Any:
@@ -102,7 +108,7 @@ def log(array: Any) -> Any:
 
 
 def extrema(array: Any, mask: Any, finite: bool) -> Any:
-    return _reduce(_memory.extrema, _merge_bounds, array, mask, finite).compute()
+    return _bounds(array, mask, finite).compute()
 
 
 def describe(array: Any) -> tuple[Sequence[int], str]:

@@ -48,6 +48,9 @@ class Operand:
         _native.copy(of_numpy(values), operand(result).layout)
         return self._adopt(result)
 
+    def from_histogram(self, counts: NDArray[np.int64], edges: NDArray[np.float64]) -> tuple[Any, Any]:
+        return self.from_numpy(counts), self.from_numpy(edges)
+
     def _adopt(self, result: Any) -> Any:
         namespace = getattr(self.array, "__array_namespace__", None)
         return namespace().from_dlpack(result) if namespace else result
@@ -70,30 +73,43 @@ class NumpyOperand(Operand):
         return result
 
 
-class CupyOperand(Operand):
-    def __init__(self, array: Any) -> None:
-        self.array = array
-        self._cupy = sys.modules["cupy"]
-        stream = self._cupy.cuda.get_current_stream(array.device.id).ptr
-        self.layout = Layout(array.data.ptr, name_of(array.dtype), array.shape, array.strides, array.device.id, stream)
+class _ViewingOperand(Operand):
+    """Of a library that makes its own results, and can view them as another type."""
 
-    def empty(self, shape: Sequence[int], dtype: str) -> Any:
-        with self.array.device:
-            return self._cupy.empty(shape, dtype)
+    _library: Any
 
-    def from_numpy(self, values: NDArray[Any]) -> Any:
-        with self.array.device:
-            return self._cupy.asarray(values, blocking=True)
+    def from_histogram(self, counts: NDArray[np.int64], edges: NDArray[np.float64]) -> tuple[Any, Any]:
+        """One upload, because each takes as long as the histogram of a slice."""
+        both = self.from_numpy(np.concatenate((counts.view(np.float64), edges)))
+        return both[: len(counts)].view(self._library.int64), both[len(counts) :]
 
     def _adopt(self, result: Any) -> Any:
         return result
 
 
-class TorchOperand(Operand):
+class CupyOperand(_ViewingOperand):
     def __init__(self, array: Any) -> None:
-        self._torch = sys.modules["torch"]
+        self.array = array
+        self._library = sys.modules["cupy"]
+        stream = self._library.cuda.get_current_stream(array.device.id).ptr
+        self.layout = Layout(array.data.ptr, name_of(array.dtype), array.shape, array.strides, array.device.id, stream)
+
+    def empty(self, shape: Sequence[int], dtype: str) -> Any:
+        with self.array.device:
+            return self._library.empty(shape, dtype)
+
+    def from_numpy(self, values: NDArray[Any]) -> Any:
+        result = self.empty(values.shape, name_of(values.dtype))
+        with self.array.device:
+            result.set(values)
+        return result
+
+
+class TorchOperand(_ViewingOperand):
+    def __init__(self, array: Any) -> None:
+        self._library = sys.modules["torch"]
         if (
-            array.layout != self._torch.strided
+            array.layout != self._library.strided
             or array.is_quantized
             or array.is_nested
             or array.device.type not in ("cpu", "cuda")
@@ -105,21 +121,20 @@ class TorchOperand(Operand):
         if array.numel() > 0 and array.data_ptr() == 0:
             raise TypeError(f"this {type(array).__name__} has no memory of its own")
         size = array.element_size()
-        where = (array.device.index, self._torch.cuda.current_stream(array.device).cuda_stream) if array.is_cuda else ()
+        where = (
+            (array.device.index, self._library.cuda.current_stream(array.device).cuda_stream) if array.is_cuda else ()
+        )
         dtype = str(array.dtype).removeprefix("torch.")
         self.layout = Layout(array.data_ptr(), dtype, tuple(array.shape), [size * n for n in array.stride()], *where)
 
     def empty(self, shape: Sequence[int], dtype: str) -> Any:
-        return self._torch.empty(tuple(shape), dtype=getattr(self._torch, dtype), device=self.array.device)
+        return self._library.empty(tuple(shape), dtype=getattr(self._library, dtype), device=self.array.device)
 
     def transpose(self, result: Any, order: Sequence[int]) -> Any:
         return result.permute(*order)
 
     def from_numpy(self, values: NDArray[Any]) -> Any:
-        return self._torch.from_numpy(values).to(self.array.device)
-
-    def _adopt(self, result: Any) -> Any:
-        return result
+        return self._library.from_numpy(values).to(self.array.device)
 
 
 def operand(array: Any) -> Operand:

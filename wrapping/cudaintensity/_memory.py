@@ -77,8 +77,7 @@ def segment(array: Any, mask: Any, axis: Any, settings: Settings) -> Any:
 
 def histogram(array: Any, mask: Any, settings: Settings) -> tuple[Any, Any]:
     image = Image(array, mask)
-    counts, edges = _native.histogram(image.layout, image.mask, settings)
-    return image.source.from_numpy(counts), image.source.from_numpy(edges)
+    return image.source.from_histogram(*_native.histogram(image.layout, image.mask, settings))
 
 
 def log(array: Any) -> Any:
