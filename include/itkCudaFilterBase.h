@@ -131,6 +131,20 @@ protected:
   [[nodiscard]] virtual bool
   RunsUserCode() const = 0;
 
+  /** Whether this filter releases an input once it has read it. */
+  [[nodiscard]] virtual bool
+  WillRelease(const DataObject & input) const
+  {
+    return input.ShouldIReleaseData();
+  }
+
+  /** Whether a factory made this filter, for code that asked for its twin. */
+  [[nodiscard]] bool
+  IsSwappedIn() const
+  {
+    return m_SwappedIn;
+  }
+
   /** Runs a step of the pipeline. If it throws, the pipeline is left ready for another `Update()`. */
   void
   ResetOnFailure(const std::function<void()> & step)
@@ -147,7 +161,7 @@ protected:
   }
 
   /** Runs `ProcessObject::UpdateOutputData`, taking over the producer's device buffer where that is safe.
-   * If it throws, no output keeps partial results. */
+   * If it throws, every output is out of date. */
   void
   UpdateGuarded(const std::function<void()> & update)
   {
@@ -171,9 +185,10 @@ protected:
       {
         input->SetReleaseDataFlag(flag);
       }
+      m_Filter.Modified();
       for (const DataObject::Pointer & output : m_Filter.GetOutputs())
       {
-        output->ReleaseData();
+        output->SetPipelineMTime(m_Filter.GetMTime());
       }
       std::set<const DataObject *> seen;
       CudaDetail::DistrustPieces(m_Filter, seen);
@@ -192,6 +207,7 @@ protected:
 private:
   template <unsigned int VDimension>
   friend class CudaDetail::Passes;
+  friend class CudaOverrideList;
 
   /** The image that a hand-over would carry; null if the filter has a mask too. */
   virtual DataObject *
@@ -213,7 +229,7 @@ private:
           !producer->RunsUserCode() && !IsObserved(consumer.m_Filter) && !IsObserved(*m_Source) &&
           !IsObserved(*m_Image) && !this->HasOtherSources())
       {
-        m_Request.mayStayOnDevice = m_Image->ShouldIReleaseData();
+        m_Request.mayStayOnDevice = consumer.WillRelease(*m_Image);
         m_Producer = producer;
         producer->m_Downstream = consumer.m_Upstream = &m_Request;
       }
@@ -261,6 +277,7 @@ private:
   ProcessObject &              m_Filter;
   std::optional<CudaExecution> m_Execution{};
   CudaExecution                m_LastExecution = CudaExecution::Auto;
+  bool                         m_SwappedIn = false;
   CudaDetail::HandOver *       m_Upstream = nullptr;
   CudaDetail::HandOver *       m_Downstream = nullptr;
 };

@@ -109,7 +109,7 @@ private:
     LightObject::Pointer
     CreateObject() override
     {
-      LightObject::Pointer filter = m_Create();
+      LightObject::Pointer filter = m_Create(true);
       const char *         verbose = std::getenv("ITK_CUDA_VERBOSE");
       if (verbose != nullptr && *verbose != '\0' && *verbose != '0' && !m_Reported.exchange(true))
       {

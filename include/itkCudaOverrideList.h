@@ -17,10 +17,7 @@ public:
   void
   Override()
   {
-    (this->Add(typeid(typename TFilters::Twin),
-               typeid(TFilters),
-               []() -> LightObject::Pointer { return TFilters::New().GetPointer(); }),
-     ...);
+    (this->Add(typeid(typename TFilters::Twin), typeid(TFilters), Make<TFilters>), ...);
   }
 
   /** Adds min/max and both histogram filters. */
@@ -72,14 +69,24 @@ public:
   }
 
 protected:
-  /** Makes a new filter. */
-  using Create = LightObject::Pointer (*)();
+  /** Makes a new filter. `swappedIn` says that the caller asked for its twin. */
+  using Create = LightObject::Pointer (*)(bool swappedIn);
 
   virtual ~CudaOverrideList() = default;
 
   /** Takes one override. */
   virtual void
   Add(const std::type_info & twin, const std::type_info & filter, Create create) = 0;
+
+private:
+  template <typename TFilter>
+  static LightObject::Pointer
+  Make(bool swappedIn)
+  {
+    const auto filter = TFilter::New();
+    static_cast<CudaFilterBase &>(*filter).m_SwappedIn = swappedIn;
+    return filter.GetPointer();
+  }
 };
 
 } // namespace itk

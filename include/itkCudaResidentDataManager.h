@@ -6,6 +6,7 @@
 #include "itkCudaImageAccess.h"
 #include "itkImportImageContainer.h"
 
+#include <cstring>
 #include <mutex>
 
 namespace itk
@@ -96,11 +97,25 @@ public:
     if (m_State != State::HostExposed)
     {
       this->Locked([this] {
-        this->Download();
-        m_State = State::HostExposed;
+        if (m_State != State::HostExposed)
+        {
+          this->Download();
+          this->RememberAgreement();
+          m_State = State::HostExposed;
+        }
       });
     }
     return m_Host;
+  }
+
+  /** While pointers to both sides are out, brings the side that has not changed up to date. */
+  void
+  Reconcile()
+  {
+    if (m_State == State::HostExposed)
+    {
+      this->Locked([this] { this->Agree(); });
+    }
   }
 
   /** Makes the GPU's pixels the true ones, and earlier host pointers invalid. Throws if there is no GPU. */
@@ -179,6 +194,10 @@ public:
   Read(CudaExecution execution)
   {
     return this->Locked([&]() -> CudaDetail::Storage {
+      if (this->Agree())
+      {
+        return this->OnDevice();
+      }
       if (m_State == State::Unwritten)
       {
         this->Download();
@@ -242,6 +261,8 @@ private:
     cudaintensity::Location location{};
     /** Someone else holds the pointer. */
     bool exposed = false;
+    /** The pixels when the two sides last agreed, if both are exposed. */
+    std::vector<char> agreed{};
   };
 
   template <typename TFunction>
@@ -291,11 +312,38 @@ private:
       const int device = cudaintensity::GetDevice();
       m_Device = { cudaintensity::Allocate(device, m_Count * sizeof(TPixel)), { device } };
     }
-    if (m_State != State::Unwritten)
+    if (m_State != State::Unwritten && !this->Agree())
     {
       Transfer({ m_Host->GetBufferPointer() }, this->OnDevice(), m_Count);
     }
+    m_Device.agreed = std::vector<char>();
     m_State = m_State == State::Host && !m_Device.exposed ? State::Both : State::Device;
+  }
+
+  /** With both sides exposed, only a copy can tell which was written. */
+  void
+  RememberAgreement()
+  {
+    if (m_Device.exposed)
+    {
+      const auto * bytes = reinterpret_cast<const char *>(m_Host->GetBufferPointer());
+      m_Device.agreed.assign(bytes, bytes + m_Count * sizeof(TPixel));
+    }
+  }
+
+  /** False unless both sides are exposed. If the host's has changed, it wins. */
+  bool
+  Agree()
+  {
+    if (m_State != State::HostExposed || m_Device.agreed.empty())
+    {
+      return false;
+    }
+    const CudaDetail::Storage host{ m_Host->GetBufferPointer() };
+    const bool                hostChanged = std::memcmp(host.data, m_Device.agreed.data(), m_Device.agreed.size()) != 0;
+    Transfer(hostChanged ? host : this->OnDevice(), hostChanged ? this->OnDevice() : host, m_Count);
+    this->RememberAgreement();
+    return true;
   }
 
   /** Brings the host's copy up to date. */

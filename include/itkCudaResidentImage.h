@@ -102,6 +102,14 @@ public:
     return m_DataManager->IsOnDevice();
   }
 
+  /** Also carries a change across, while pointers to both the host's and the GPU's pixels are out. */
+  void
+  Modified() const override
+  {
+    Superclass::Modified();
+    m_DataManager->Reconcile();
+  }
+
   /** Grafted images share it. */
   [[nodiscard]] DataManagerType *
   GetDataManager() const

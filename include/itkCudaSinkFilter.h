@@ -57,13 +57,22 @@ protected:
   AfterStreamedGenerateData() override
   {}
 
-  /** The twin ignores its input's ReleaseDataFlag. Here it is honoured for images that can be computed again. */
+  /** The twin ignores its input's ReleaseDataFlag, and programs that were written for it may rely on that. Otherwise
+   * the flag is honoured, for images that can be computed again. */
+  [[nodiscard]] bool
+  WillRelease(const DataObject & input) const override
+  {
+    return DataObject::GetGlobalReleaseDataFlag() ||
+           (input.GetReleaseDataFlag() && input.GetSource() && !this->IsSwappedIn());
+  }
+
+  /** As WillRelease says. */
   void
   ReleaseInputs() override
   {
     for (const DataObject::Pointer & input : this->GetInputs())
     {
-      if (input && input->ShouldIReleaseData() && input->GetSource())
+      if (input && this->WillRelease(*input))
       {
         input->ReleaseData();
       }

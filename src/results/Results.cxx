@@ -17,6 +17,7 @@
 
 #include <map>
 #include <regex>
+#include <set>
 
 namespace cudaintensity::results
 {
@@ -28,6 +29,8 @@ using itk::CudaDetail::ItkHistogram;
 
 constexpr std::size_t DefaultBins = 256;
 constexpr std::size_t MostValues = 65536;
+/** These take a second or two, and cannot be interrupted. */
+constexpr std::size_t MostBinsIfQuadratic = 16384;
 /** Labels are written as bytes. */
 constexpr unsigned int MostClasses = 256;
 
@@ -131,6 +134,12 @@ Check(const Request & request)
     throw InvalidArgument("classes must be from 2 to " + std::to_string(MostClasses) + ", not " +
                           std::to_string(classes));
   }
+  if (request.bins > MostBinsIfQuadratic &&
+      std::set<std::string>{ "huang", "maximumentropy", "renyientropy", "shanbhag" }.count(MethodOf(request)) != 0)
+  {
+    throw InvalidArgument("the time of " + request.method + " grows as the square of bins, whose limit is " +
+                          std::to_string(MostBinsIfQuadratic));
+  }
   if (otsu && request.bins.value_or(DefaultBins) < classes)
   {
     throw InvalidArgument("bins must be at least " + std::to_string(classes) + ", one for each class");
@@ -201,6 +210,10 @@ ChooseThresholds(PixelType type, const Histogram & histogram, const Request & re
 {
   Check(request);
   const Extrema & extrema = histogram.extrema.at(0);
+  if (histogram.counts.size() != histogram.edges.at(0).Bins())
+  {
+    throw InvalidArgument("the counts do not belong to these edges");
+  }
   if (itk::CudaDetail::CountsNothing(histogram))
   {
     throw InvalidArgument("there is no pixel to choose a threshold from: " +

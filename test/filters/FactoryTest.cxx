@@ -34,6 +34,16 @@ TEST_P(Factory, SwapsTheFamilyUntilItIsUnregistered)
   EXPECT_FALSE(IsSwapped<Otsu::Twin>());
 }
 
+TEST_P(Factory, ASwappedSinkLeavesItsInputAsItsTwinDoes)
+{
+  itk::CudaIntensityFactory::RegisterOneFactory();
+  const auto log = On<LogFilter::Twin>(Scan());
+  log->ReleaseDataFlagOn();
+  On<MinMax::Twin>(log->GetOutput())->Update();
+  itk::CudaIntensityFactory::UnRegisterFactories();
+  EXPECT_TRUE(Same(PixelsOf(log->GetOutput()), HostLog(PixelsOf(Scan()))));
+}
+
 TEST_P(Factory, TemplatesAddOtherTypes)
 {
   using Integers = itk::Image<int, 3>;

@@ -164,6 +164,32 @@ TEST_P(ResidentOnDevice, AWrappedPointerIsUsedInPlaceAndItsOwnerKept)
   EXPECT_TRUE(observer.expired());
 }
 
+TEST_P(ResidentOnDevice, AWrappedBufferAndAHostPointerSeeEachOthersChanges)
+{
+  const Buffer buffer(Of(PixelType::Float32, { 1, 2 }), { true });
+  const auto   ownerWrites = [&](const Numbers & values) {
+    const Samples frame = Of(PixelType::Float32, values);
+    Pixels        pixels(frame.AsView(), {}, TestedOptions());
+    Copy(pixels, buffer.AsOutput());
+  };
+  const auto image = Resident::New();
+  image->SetRegions(itk::MakeSize(2, 1, 1));
+  image->WrapDevicePointer(static_cast<float *>(buffer.AsOutput().data));
+  float * host = image->GetBufferPointer();
+
+  ownerWrites({ 3, 4 });
+  EXPECT_EQ(MaximumOf(image), 4);
+  ownerWrites({ 5, 6 });
+  image->Modified();
+  EXPECT_EQ(host[1], 6);
+  host[0] = 7;
+  EXPECT_EQ(MaximumOf(image), 7);
+  EXPECT_TRUE(Same(buffer.Read(), Of(PixelType::Float32, { 7, 6 })));
+  ownerWrites({ 8, 9 });
+  image->MoveToDevice();
+  EXPECT_TRUE(Same(buffer.Read(), Of(PixelType::Float32, { 8, 9 })));
+}
+
 TEST_P(ResidentOnDevice, AHostPointerCannotBeWrapped)
 {
   float pixel = 0;

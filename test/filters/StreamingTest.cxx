@@ -274,6 +274,18 @@ TEST_P(Streaming, AnUpstreamFailureInAnyPieceIsFollowedByARightUpdate)
   }
 }
 
+TEST_P(Streaming, AGraftedBufferIsStillTheOutputAfterAFailure)
+{
+  const auto reader = On<Reader<Floats>>(Scan());
+  const auto log = On<LogFilter>(reader->GetOutput());
+  const auto mine = Scan(2);
+  reader->failingRun = 1;
+  log->GraftOutput(mine);
+  EXPECT_TRUE(Refuses(log, { "disk" }));
+  log->Update();
+  EXPECT_TRUE(Same(PixelsOf(mine), HostLog(PixelsOf(Scan()))));
+}
+
 TEST_P(Streaming, AFailureInTheFirstPieceOfALaterUpdateLeavesNoPieceThatLooksCurrent)
 {
   const auto reader = On<Reader<Floats>>(Scan());

@@ -169,6 +169,7 @@ class BadPointer:
         (lambda: ci.threshold(scan(), "best"), ValueError, "best.*triangle"),
         (lambda: ci.threshold(scan(), None), TypeError, "method"),
         (lambda: ci.threshold(scan(), bins=1), ValueError, "bins"),
+        (lambda: ci.threshold(scan(), "huang", 65536), ValueError, "square"),
         (lambda: ci.histogram(scan(), -3), ValueError, "bins"),
         (lambda: ci.histogram(scan(), 10**30), ValueError, "limit"),
         (lambda: ci.histogram(scan(), 2.5), TypeError, "bins"),

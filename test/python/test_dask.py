@@ -46,6 +46,18 @@ def test_empty_nan_and_masked_chunks_do_no_harm():
     assert results(ci, da.from_array(a, ((10, 0, 50),))) == results(ci, a)
 
 
+def test_an_array_that_is_all_masked_segments_to_false():
+    a = np.ma.masked_all(20)
+    for array in (a, da.from_array(a, 7)):
+        assert not np.asarray(ci.segment(array)).any()
+
+
+def test_chunks_that_are_not_of_the_declared_type_are_refused():
+    lazy = da.from_array(scan(), 20).map_blocks(lambda chunk: chunk.astype("uint16"), dtype="float32")
+    with pytest.raises(TypeError, match="declares float32"):
+        ci.threshold(lazy)
+
+
 def test_chunks_of_unknown_size_are_counted():
     lazy = da.from_array(scan(shape=500), 70)
     assert ci.threshold(lazy[lazy > 20]) == ci.threshold(scan(shape=500)[scan(shape=500) > 20])

@@ -55,12 +55,19 @@ def _bounds(array: Any, mask: Any, finite: bool = True) -> Any:
     return _reduce(_memory.extrema, _merge_bounds, array, mask, finite)
 
 
+def _count_chunk(chunk: Any, mask: Any, dtype: str, *arguments: Any) -> Any:
+    """Dask does not check the type that an array declares, and the bins depend on it."""
+    if chunk.dtype.name != dtype:
+        raise TypeError(f"the Dask array declares {dtype}, but a chunk is {chunk.dtype.name}: correct its dtype")
+    return _memory.count(chunk, mask, *arguments)
+
+
 def _counts(array: Any, mask: Any, settings: Settings, bounds: Any, for_threshold: bool) -> Any:
-    return _reduce(_memory.count, sum, array, mask, settings, bounds, for_threshold)
+    return _reduce(_count_chunk, sum, array, mask, array.dtype.name, settings, bounds, for_threshold)
 
 
 def _choose_unless_masked_out(dtype: str, settings: Settings, bounds: Bounds, counts: Any, masked: bool) -> float:
-    return 0 if masked and bounds[0] > bounds[1] else _native.choose(dtype, settings, bounds, counts)
+    return np.inf if masked and bounds[0] > bounds[1] else _native.choose(dtype, settings, bounds, counts)
 
 
 def _map(function: Callable[..., Any], dtype: str, array: Any, *arguments: Any, drop_axis: Sequence[int] = ()) -> Any:
@@ -92,7 +99,8 @@ def segment(array: Any, mask: Any, axis: Any, settings: Settings) -> Any:
         return _map(_memory.segment, "bool", *_whole_items(array, mask, batch), settings)
     bounds = _bounds(array, mask)
     counts = _counts(_after(bounds, array), _after(bounds, mask), settings, bounds, True)
-    value = dask.delayed(_choose_unless_masked_out)(array.dtype.name, settings, bounds, counts, mask is not None)
+    masked = mask is not None or np.ma.isMaskedArray(da.utils.meta_from_array(array))
+    value = dask.delayed(_choose_unless_masked_out)(array.dtype.name, settings, bounds, counts, masked)
     return _map(_memory.above, "bool", _after(value, array), _after(value, mask), value)
 
 

@@ -87,9 +87,8 @@ ThresholdItems(const Layout &         array,
     pixels.Prefault(to.data, outputs && !to.location.OnDevice() ? pixels.GetView().Count() : 0);
     const Histogram histogram = results::ThresholdHistogramOf(OnePiece(pixels), type, request);
     // An item that its mask leaves empty has no threshold, but no pixel above one either.
-    const bool maskedOut =
-      outputs && mask && histogram.extrema[0].Empty() && FindExtrema(OnePiece(pixels), 1, Infinities::Keep)[0].Empty();
-    thresholds.push_back(maskedOut ? 0 : results::ChooseThresholds(type, histogram, request)[0]);
+    const bool maskedOut = outputs && mask && histogram.extrema[0].Empty();
+    thresholds.push_back(maskedOut ? HUGE_VAL : results::ChooseThresholds(type, histogram, request)[0]);
     if (outputs)
     {
       results::Segment(pixels, thresholds.back(), false, 1, to);
@@ -167,7 +166,11 @@ BindSteps(nb::module_ & module)
                const Histogram histogram{ { EdgesFor(type, settings, extrema, true) },
                                           { counts.data(), counts.data() + counts.size() },
                                           { ToExtrema(extrema) } };
-               return ToPython(results::ChooseThresholds(type, histogram, ToRequest(settings))[0], type);
+               const auto      choose = [&, request = ToRequest(settings)] {
+                 const nb::gil_scoped_release released;
+                 return results::ChooseThresholds(type, histogram, request)[0];
+               };
+               return ToPython(choose(), type);
              });
   module.def(
     "above",

@@ -54,8 +54,9 @@ private:
   itk::LightObject::Pointer
   CreateObject(const char * name) override
   {
-    const auto found = std::exchange(g_SwapNext, false) || g_SwapAll ? m_Creators.find(name) : m_Creators.end();
-    return found == m_Creators.end() ? nullptr : found->second();
+    const bool asked = std::exchange(g_SwapNext, false);
+    const auto found = asked || g_SwapAll ? m_Creators.find(name) : m_Creators.end();
+    return found == m_Creators.end() ? nullptr : found->second(!asked);
   }
 
   std::map<std::string_view, Create> m_Creators;
