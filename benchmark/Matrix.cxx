@@ -108,14 +108,13 @@ Register(const Workload & workload, const std::vector<std::string> & ways)
   const bool large = workload.Count() >= std::size_t{ 1 } << 26 || workload.operation == "multiotsu";
   for (const std::string & way : ways)
   {
-    // ITK takes seconds on the large images, so its time there is a single run's.
-    const bool slow = way == "itk" && large && workload.operation != "minmax";
+    // ITK takes most of a second to count a large image, which needs no warming up.
+    const bool slow = way == "itk" && large && workload.operation != "minmax" && workload.operation != "log";
     const bool quick = !large || way == "resident" || way == "cub";
+    const int  slowRuns = workload.size == Volume ? 3 : 1;
     Register(
       workload.Name() + '/' + way,
-      slow    ? 1
-      : quick ? 15
-              : 5,
+      slow ? slowRuns : (quick ? 15 : 9),
       !slow,
       [=] { return TrialsOf(workload, way); },
       [=](const Result & result) { return workload.operation == "multiotsu" || AgreesWithItk(workload, result); });

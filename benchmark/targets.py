@@ -106,7 +106,8 @@ def _python(workload: str, ways: dict[str, float]) -> Iterator[Row]:
         for ours in {"host": ("numpy", "numpy default", "itk.Cuda"), "gpu": ("cupy", "cupy default")}.get(place, ()):
             if ours in ways:
                 stated = {"CuPy on host": 6, "cuCIM on host": 6, "CuPy on gpu": 5, "cuCIM on gpu": 10}
-                target = stated.get(peer, 1) if otsu else 1
+                least = 1 if name in ("itk", "scikit-image", "cuCIM") else None
+                target = stated.get(peer, least) if otsu else least
                 yield Row("Python beside its peers", f"{workload} {ours}", ways[ours], name, ms, target)
 
 

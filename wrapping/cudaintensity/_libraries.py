@@ -112,7 +112,7 @@ class TorchOperand(_ViewingOperand):
             array.layout != self._library.strided
             or array.is_quantized
             or array.is_nested
-            or array.device.type not in ("cpu", "cuda")
+            or not (array.is_cuda or array.is_cpu)
         ):
             raise TypeError(
                 f"a tensor must be dense and on the CPU or a CUDA GPU, not {array.layout} on {array.device}"
@@ -122,7 +122,9 @@ class TorchOperand(_ViewingOperand):
             raise TypeError(f"this {type(array).__name__} has no memory of its own")
         size = array.element_size()
         where = (
-            (array.device.index, self._library.cuda.current_stream(array.device).cuda_stream) if array.is_cuda else ()
+            (array.get_device(), self._library.cuda.current_stream(array.get_device()).cuda_stream)
+            if array.is_cuda
+            else ()
         )
         dtype = str(array.dtype).removeprefix("torch.")
         self.layout = Layout(array.data_ptr(), dtype, tuple(array.shape), [size * n for n in array.stride()], *where)
@@ -134,7 +136,7 @@ class TorchOperand(_ViewingOperand):
         return result.permute(*order)
 
     def from_numpy(self, values: NDArray[Any]) -> Any:
-        return self._library.from_numpy(values).to(self.array.device)
+        return self._library.from_numpy(values).to(self.array.device, non_blocking=True)
 
 
 def operand(array: Any) -> Operand:
