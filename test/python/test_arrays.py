@@ -188,6 +188,7 @@ def test_bad_input_names_its_cause(call, error, words):
 
 
 def test_ctrl_c_stops_a_call_that_would_take_hours():
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A job in the background starts by ignoring it.
     endless = np.broadcast_to(scan(shape=4096), (2**32, 4096))
     threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
     with pytest.raises(KeyboardInterrupt):
