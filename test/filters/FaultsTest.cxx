@@ -213,7 +213,8 @@ TEST_P(Endurance, TenThousandUpdatesLeaveMemoryFlat)
 TEST_P(Context, AThreadThatHadNoCurrentDeviceIsLeftWithNone)
 {
   const auto current = reinterpret_cast<int (*)(void **)>(dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuCtxGetCurrent"));
-  void *     context = &context;
+  int        untouched = 0;
+  void *     context = &untouched;
   std::thread([&] {
     Updated(On<Otsu>(Scan()));
     current(&context);
