@@ -47,7 +47,8 @@ def print_report(results: dict[str, Any]) -> None:
     rows = sorted(targets.rows(times), key=lambda row: row.group)
     for group, members in groupby(rows, key=lambda row: row.group):
         print(f"\n{group}", *members, sep="\n")
-    print(f"\n{sum(row.met for row in rows)} of {len(rows)} rows are at their targets")
+    targeted = [row for row in rows if row.target is not None]
+    print(f"\n{sum(row.met for row in targeted)} of {len(targeted)} targets are met")
     for name in results["wrong"]:
         print(f"WRONG RESULT: {name}")
 
