@@ -145,7 +145,7 @@ __launch_bounds__(ExtremaThreads, ExtremaBlocks)
 {
   using Register = decltype(+T{});
   Register least = Greatest<T>;
-  Register greatest = Least<T>;
+  Register greatest = Least<T>; // NOLINT(bugprone-signed-char-misuse)
   detail::VisitPixels(pixels, mask, count, [&](Register value, bool selected) {
     Widen<Register>(least, greatest, value, selected, limit);
   });
