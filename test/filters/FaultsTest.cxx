@@ -129,9 +129,10 @@ TEST(Setting, WithNoUsableGpuAskingForOneSaysWhatToDo)
     setenv("CUDA_VISIBLE_DEVICES", "", 1);
     const auto otsu = On<Otsu>(Scan());
     otsu->SetExecution(Execution::Gpu);
-    std::exit(Refuses(otsu, { "ITK_CUDA_EXECUTION=host" }) ? 0 : 1);
+    return Refuses(otsu, { "ITK_CUDA_EXECUTION=host" }) ? 0 : 1;
   };
-  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
+  // No filter may outlive this: it would keep ITK's pool of threads starting while ITK's globals are destroyed.
+  EXPECT_EXIT(std::exit(run()), testing::ExitedWithCode(0), "");
 }
 
 TEST_P(SimulatedFaults, AFullDeviceIsUsedInChunks)
