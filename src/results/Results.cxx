@@ -123,7 +123,8 @@ void
 Check(const Request & request)
 {
   CheckBinning(request);
-  const bool         otsu = MethodOf(request) == "otsu";
+  const std::string  method = MethodOf(request);
+  const bool         otsu = method == "otsu";
   const unsigned int classes = request.classes.value_or(2);
   if (request.classes && !otsu)
   {
@@ -135,7 +136,7 @@ Check(const Request & request)
                           std::to_string(classes));
   }
   if (request.bins > MostBinsIfQuadratic &&
-      std::set<std::string>{ "huang", "maximumentropy", "renyientropy", "shanbhag" }.count(MethodOf(request)) != 0)
+      std::set<std::string>{ "huang", "maximumentropy", "renyientropy", "shanbhag" }.count(method) != 0)
   {
     throw InvalidArgument("the time of " + request.method + " grows as the square of bins, whose limit is " +
                           std::to_string(MostBinsIfQuadratic));
@@ -165,7 +166,7 @@ HistogramOf(const Pieces & pieces, PixelType type, unsigned int components, cons
     });
     return edges;
   };
-  if (!request.range && (SizeOf(type) > 1 || components <= 2))
+  if (!request.range && (SizeOf(type) > 1 || PassesForHistogram(type, components) == 1))
   {
     return ComputeHistogram(pieces, type, components, rule);
   }

@@ -4,6 +4,11 @@ INTEGERS = ["uint8", "int8", "uint16", "int16", "uint32", "int32", "uint64", "in
 TYPES = [*INTEGERS, "float32", "float64"]
 
 
+class OnlyDlpack:
+    def __init__(self, array):
+        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+
+
 def scan(dtype="float32", shape=(9, 30, 41), seed=0):
     """Two noisy tissues, from 1 to 127."""
     random = np.random.default_rng(seed)

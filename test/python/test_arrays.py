@@ -14,7 +14,7 @@ import xarray as xr
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
-from samples import TYPES, results, scan
+from samples import TYPES, OnlyDlpack, results, scan
 from skimage.filters import threshold_otsu
 
 import cudaintensity as ci
@@ -120,11 +120,6 @@ def test_an_xarray_keeps_its_labels_and_aligns_its_mask():
     mask = a > 25
     found = ci.segment(a, mask=mask.T)
     assert found.identical(a.copy(data=ci.segment(a.data, mask=mask.data)))
-
-
-class OnlyDlpack:
-    def __init__(self, array):
-        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
 
 
 def test_dlpack_alone_is_enough():

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from samples import TYPES, results, scan
+from samples import TYPES, OnlyDlpack, results, scan
 
 import cudaintensity as ci
 
@@ -28,11 +28,6 @@ class OnlyInterface:
     @property
     def __cuda_array_interface__(self):
         return self.array.__cuda_array_interface__
-
-
-class OnlyDlpack:
-    def __init__(self, array):
-        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
 
 
 @pytest.mark.parametrize("dtype", [*TYPES, "bool", "float16"])

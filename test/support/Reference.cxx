@@ -1,7 +1,6 @@
 #include "Reference.h"
 
 #include <cmath>
-#include <map>
 
 namespace cudaintensity::test
 {
@@ -146,37 +145,6 @@ ReferenceLog(const Samples & samples, PixelType type)
   return ReferenceMap(samples, type, [type](Number value) -> Number {
     return IsInteger(type) && value == 0 ? 0 : std::log(static_cast<double>(value));
   });
-}
-
-Number
-ReferenceOtsu(const Samples & samples)
-{
-  const Number             origin = samples[0];
-  std::map<Number, Number> counts;
-  Number                   sum = 0;
-  for (std::size_t i = 0; i < samples.Size(); ++i)
-  {
-    ++counts[samples[i] - origin];
-    sum += samples[i] - origin;
-  }
-  Number threshold = counts.begin()->first;
-  Number best = 0;
-  Number lowerCount = 0;
-  Number lowerSum = 0;
-  for (const auto & [value, count] : counts)
-  {
-    lowerCount += count;
-    lowerSum += value * count;
-    const Number upperCount = samples.Size() - lowerCount;
-    const Number gap = lowerSum * upperCount - (sum - lowerSum) * lowerCount;
-    const Number variance = upperCount > 0 ? gap * gap / (lowerCount * upperCount) : 0;
-    if (variance > best)
-    {
-      best = variance;
-      threshold = value;
-    }
-  }
-  return threshold + origin;
 }
 
 Samples

@@ -50,10 +50,6 @@ ReferenceLabels(const Samples &                  samples,
 Samples
 ReferenceLog(const Samples & samples, PixelType type);
 
-/** Otsu's threshold over the distinct values: the largest value of the lower class. */
-Number
-ReferenceOtsu(const Samples & samples);
-
 /** What our own log gives on the host executor, which every other way of running it must match bit for bit. */
 Samples
 HostLog(const Samples & samples, PixelType type = PixelType::Float32);
