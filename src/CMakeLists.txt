@@ -8,7 +8,12 @@ add_library(
   operations/Edges.cxx
   operations/Histogram.cxx
   operations/Maps.cxx
-  operations/MultiOtsu.cxx
+  operations/threshold/Calculators.cxx
+  operations/threshold/Distribution.cxx
+  operations/threshold/EntropyMethods.cxx
+  operations/threshold/MomentMethods.cxx
+  operations/threshold/MultiOtsu.cxx
+  operations/threshold/ShapeMethods.cxx
   runtime/ChooseSweeper.cxx
   runtime/Gpu.cxx
   runtime/GpuSweeper.cxx

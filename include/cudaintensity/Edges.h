@@ -48,8 +48,11 @@ struct Edges
   std::vector<double> values;
   /** The last bin reaches up to this, inclusive. */
   double last = 0;
-  /** If set, bin `b` holds just the integer `*firstInteger + b`, even where `values` cannot tell it from the next. */
+  /** If set, bin `b` holds just the value `(*firstInteger + b) * unit`, even where `values` cannot tell it from the
+   * next. Every pixel must then be a multiple of `unit`. */
   std::optional<Number> firstInteger{};
+  /** A power of two. */
+  Number unit = 1;
   /** Whether float32 could not split the range, so that these edges are not ITK's. */
   bool refined = false;
 
@@ -73,9 +76,9 @@ struct Edges
 CUDAINTENSITY_EXPORT Edges
 MakeEdges(Range range, std::size_t bins);
 
-/** One bin for each integer from `first` to `last`, with edges halfway between. */
+/** One bin for each multiple of `unit`, a power of two, from `first` to `last`, with edges halfway between. */
 CUDAINTENSITY_EXPORT Edges
-MakeIntegerEdges(Number first, Number last);
+MakeIntegerEdges(Number first, Number last, Number unit = 1);
 
 } // namespace cudaintensity
 

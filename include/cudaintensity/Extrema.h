@@ -43,6 +43,28 @@ enum class Infinities : std::uint8_t
 CUDAINTENSITY_EXPORT std::vector<Extrema>
 FindExtrema(const Pieces & pieces, unsigned int components, Infinities infinities);
 
+/** The extrema of some values, and how finely they are spaced. */
+struct Survey
+{
+  /** Empty when there are no values. */
+  Extrema extrema{};
+  /** The greatest power of two that divides every value; infinite if all are 0. */
+  Number unit = std::numeric_limits<Number>::infinity();
+
+  /** Takes in another piece's values. */
+  void
+  Merge(const Survey & other)
+  {
+    extrema.Merge(other.extrema);
+    unit = std::min(unit, other.unit);
+  }
+};
+
+/** The Survey of the finite scalar pixels that the mask selects, from `window.minimum` to `window.maximum`. One pass.
+ */
+CUDAINTENSITY_EXPORT Survey
+SurveyPixels(const Pieces & pieces, const Extrema & window);
+
 /** The minimum and maximum as they are reported to users: NaN when every pixel is NaN. One pass over scalar pixels.
  * Throws InvalidArgument when there are no pixels. */
 CUDAINTENSITY_EXPORT Extrema

@@ -24,6 +24,13 @@ struct Histogram
   Counts counts;
   /** Each component's finite extrema; no elements if they were not needed. */
   std::vector<Extrema> extrema{};
+
+  /** True when no pixel was counted. */
+  [[nodiscard]] bool
+  Empty() const
+  {
+    return std::all_of(counts.begin(), counts.end(), std::logical_not<>());
+  }
 };
 
 /** Turns each component's finite extrema into its edges. */
@@ -32,6 +39,14 @@ using EdgeRule = std::function<std::vector<Edges>(const std::vector<Extrema> &)>
 /** FindExtrema, `rule`, then CountBins. It takes PassesForHistogram(type, components) passes. */
 CUDAINTENSITY_EXPORT Histogram
 ComputeHistogram(const Pieces & pieces, PixelType type, unsigned int components, const EdgeRule & rule);
+
+/** The count of each value of scalar pixels of 8 or 16 bits, indexed by the value's bits. One pass. */
+CUDAINTENSITY_EXPORT Counts
+CountValues(const Pieces & pieces, PixelType type);
+
+/** What ComputeHistogram gives for the pixels that CountValues counted, with no pass. */
+CUDAINTENSITY_EXPORT Histogram
+HistogramOfValues(const Counts & values, PixelType type, const EdgeRule & rule);
 
 /** 1 for pixels of up to 16 bits, whose raw values are counted and then folded into bins; otherwise 2. */
 CUDAINTENSITY_EXPORT unsigned int

@@ -79,6 +79,10 @@ struct Steps
 CUDAINTENSITY_EXPORT void
 Label(Pixels & pixels, const Steps & steps, const Output & output);
 
+/** Gives each pixel the number of `thresholds` that it exceeds, compared exactly, and NaN 0. They must be in order. */
+CUDAINTENSITY_EXPORT void
+Classify(Pixels & pixels, const std::vector<Number> & thresholds, const Output & output);
+
 } // namespace cudaintensity
 
 #endif

@@ -96,6 +96,20 @@ struct BinRule
   }
 };
 
+/** AtLeast<float> of each bound, with no branch, because thousands of edges would take longer than a small image. */
+inline void
+RoundUpToFloats(const double * bounds, std::size_t count, float * floats)
+{
+  detail::Vectorized([=] {
+    for (std::size_t i = 0; i < count; ++i)
+    {
+      const float near = static_cast<float>(bounds[i]) + 0.0F; // The sum turns -0 into 0.
+      const auto  bits = BitCast<std::int32_t>(near);
+      floats[i] = BitCast<float>(bits + (near < bounds[i] ? (bits < 0 ? -1 : 1) : 0));
+    }
+  });
+}
+
 /** One component's edges in the pixel's type, and the rule that reads them. */
 template <typename T>
 class BinTable
@@ -133,8 +147,11 @@ private:
   bool
   FindStarts(const Edges & edges)
   {
-    const auto start = [&edges](std::size_t bin) {
-      return edges.firstInteger ? AtLeast<T>(*edges.firstInteger + bin) : AtLeastAsDouble<T>(edges.values[bin]);
+    // A float's bin starts halfway to the value before, so that its own value is a certain guess.
+    constexpr Number lead = std::is_integral_v<T> ? 0 : 0.5;
+    const auto       start = [&edges](std::size_t bin) {
+      return edges.firstInteger ? AtLeast<T>((*edges.firstInteger + bin - lead) * edges.unit)
+                                : AtLeastAsDouble<T>(edges.values[bin]);
     };
     const std::optional<T> lowest = start(0);
     const std::optional<T> beyond = edges.firstInteger ? start(edges.Bins()) : AboveAsDouble<T>(edges.last);
@@ -144,14 +161,27 @@ private:
     }
     m_Rule.lowest = m_Starts[0] = *lowest;
     m_Rule.highest = beyond ? Before(*beyond) : Greatest<T>;
-    unsigned int bin = 1;
-    for (std::optional<T> value; bin < edges.Bins() && (value = start(bin)) && *value <= m_Rule.highest; ++bin)
+
+    // Starts never fall, so a search finds the last bin that a value can reach, and the loop below needs no test.
+    unsigned int last = 0;
+    for (auto end = static_cast<unsigned int>(edges.Bins()); end - last > 1;)
     {
-      m_Starts[bin] = *value;
-      m_Rule.first += *value == *lowest;
+      const unsigned int     middle = last + (end - last) / 2;
+      const std::optional<T> value = start(middle);
+      (value && *value <= m_Rule.highest ? last : end) = middle;
     }
-    m_Rule.last = bin - 1;
-    m_Starts[bin] = m_Rule.highest;
+    if constexpr (std::is_same_v<T, float>)
+    {
+      RoundUpToFloats(&edges.values[1], last, &m_Starts[1]);
+    }
+    else
+    {
+      std::generate_n(&m_Starts[1], last, [&, bin = 0U]() mutable { return *start(++bin); });
+    }
+    m_Starts[last + 1] = m_Rule.highest;
+    m_Rule.first =
+      static_cast<unsigned int>(std::upper_bound(&m_Starts[1], &m_Starts[last + 1], *lowest) - &m_Starts[1]);
+    m_Rule.last = last;
     return true;
   }
 
@@ -161,8 +191,8 @@ private:
   {
     constexpr Number limit = std::numeric_limits<Real>::max();
     const auto       bins = static_cast<Number>(edges.Bins());
-    const Number     lower = edges.firstInteger ? *edges.firstInteger - 0.5L : edges.values.front();
-    const Number     width = edges.firstInteger ? 1 : (edges.values.back() - lower) / bins;
+    const Number     lower = edges.firstInteger ? (*edges.firstInteger - 0.5L) * edges.unit : edges.values.front();
+    const Number     width = edges.firstInteger ? edges.unit : (edges.values.back() - lower) / bins;
 
     m_Rule.fractionBits = static_cast<unsigned int>(30 - std::ilogb(bins));
     const auto   one = static_cast<Number>(1U << m_Rule.fractionBits);

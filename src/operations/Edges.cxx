@@ -129,14 +129,15 @@ MakeEdges(Range range, std::size_t bins)
 }
 
 Edges
-MakeIntegerEdges(Number first, Number last)
+MakeIntegerEdges(Number first, Number last, Number unit)
 {
-  const std::size_t bins = CheckBins({ Saturate<std::size_t>(last - first + 1) }, "bins");
-  Edges             edges{ std::vector<double>(bins + 1), static_cast<double>(last + 0.5L), first };
-  const auto        origin = static_cast<double>(first);
+  const std::size_t bins = CheckBins({ Saturate<std::size_t>((last - first) / unit + 1) }, "bins");
+  Edges             edges{ std::vector<double>(bins + 1), static_cast<double>(last + unit / 2), first / unit, unit };
+  const auto        origin = static_cast<double>(first / unit);
+  const auto        width = static_cast<double>(unit);
   for (int bin = 0; bin <= static_cast<int>(bins); ++bin)
   {
-    edges.values[bin] = origin + (bin - 0.5);
+    edges.values[bin] = (origin + (bin - 0.5)) * width;
   }
   return edges;
 }

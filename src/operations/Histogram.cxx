@@ -14,8 +14,8 @@ template <typename T>
 class RawCounts
 {
 public:
-  RawCounts(const Pieces & pieces, unsigned int components)
-    : m_Counts(CountBins(pieces, RawCounter(sizeof(T) * components)))
+  RawCounts(const Counts & counts, unsigned int components)
+    : m_Counts(counts)
     , m_Components(components)
   {}
 
@@ -38,8 +38,9 @@ public:
   Fold(const std::vector<Edges> & edges) const
   {
     Counts counts(CheckBins(BinsOf(edges), "bins"));
-    if (const std::optional<Number> & first = edges[0].firstInteger;
-        first && m_Components == 1 && *first >= Least<T> && *first + counts.size() - 1 <= Greatest<T>)
+    if (const std::optional<Number> & first = edges[0].firstInteger; first && edges[0].unit == 1 && m_Components == 1 &&
+                                                                     *first >= Least<T> &&
+                                                                     *first + counts.size() - 1 <= Greatest<T>)
     {
       // One bin for each value needs no table, and would need a large one.
       std::generate(counts.begin(), counts.end(), [this, value = static_cast<int>(*first)]() mutable {
@@ -110,21 +111,39 @@ private:
     return value;
   }
 
-  Counts       m_Counts;
-  unsigned int m_Components;
+  const Counts & m_Counts;
+  unsigned int   m_Components;
 };
 
-/** Counts raw values, and calls `use` with the RawCounts. */
+Counts
+CountRaw(const Pieces & pieces, PixelType type, std::size_t components)
+{
+  return CountBins(pieces, RawCounter(SizeOf(type) * components));
+}
+
+/** Calls `use` with the RawCounts of what CountRaw returned. */
 template <typename TUse>
 void
-WithRawCounts(const Pieces & pieces, PixelType type, std::size_t components, const TUse & use)
+WithRawCounts(const Counts & counts, PixelType type, std::size_t components, const TUse & use)
 {
   Dispatch(type, [&](auto zero) {
     if constexpr (sizeof(zero) <= 2)
     {
-      use(RawCounts<decltype(zero)>(pieces, static_cast<unsigned int>(components)));
+      use(RawCounts<decltype(zero)>(counts, static_cast<unsigned int>(components)));
     }
   });
+}
+
+Histogram
+FoldRaw(const Counts & counts, PixelType type, unsigned int components, const EdgeRule & rule)
+{
+  Histogram histogram;
+  WithRawCounts(counts, type, components, [&](const auto & raw) {
+    histogram.extrema = raw.FindExtrema();
+    histogram.edges = rule(histogram.extrema);
+    histogram.counts = raw.Fold(histogram.edges);
+  });
+  return histogram;
 }
 
 } // namespace
@@ -138,29 +157,43 @@ CountBins(const Pieces & pieces, PixelType type, const std::vector<Edges> & edge
     return CountByEdges(pieces, type, edges);
   }
   Counts counts;
-  WithRawCounts(pieces, type, edges.size(), [&](const auto & raw) { counts = raw.Fold(edges); });
+  WithRawCounts(
+    CountRaw(pieces, type, edges.size()), type, edges.size(), [&](const auto & raw) { counts = raw.Fold(edges); });
   return counts;
 }
 
 Histogram
 ComputeHistogram(const Pieces & pieces, PixelType type, unsigned int components, const EdgeRule & rule)
 {
-  Histogram histogram;
   if (CountsRaw(type, components))
   {
-    WithRawCounts(pieces, type, components, [&](const auto & raw) {
-      histogram.extrema = raw.FindExtrema();
-      histogram.edges = rule(histogram.extrema);
-      histogram.counts = raw.Fold(histogram.edges);
-    });
+    return FoldRaw(CountRaw(pieces, type, components), type, components, rule);
   }
-  else
-  {
-    histogram.extrema = FindExtrema(pieces, components, Infinities::Skip);
-    histogram.edges = rule(histogram.extrema);
-    histogram.counts = CountBins(pieces, type, histogram.edges);
-  }
+  Histogram histogram;
+  histogram.extrema = FindExtrema(pieces, components, Infinities::Skip);
+  histogram.edges = rule(histogram.extrema);
+  histogram.counts = CountBins(pieces, type, histogram.edges);
   return histogram;
+}
+
+Counts
+CountValues(const Pieces & pieces, PixelType type)
+{
+  if (!CountsRaw(type, 1))
+  {
+    throw InvalidArgument(std::string("there are too many values of ") + NameOf(type) + " to count each");
+  }
+  return CountRaw(pieces, type, 1);
+}
+
+Histogram
+HistogramOfValues(const Counts & values, PixelType type, const EdgeRule & rule)
+{
+  if (!CountsRaw(type, 1) || values.size() != std::size_t{ 1 } << (8 * SizeOf(type)))
+  {
+    throw InvalidArgument(std::string("these are not the counts of each value of ") + NameOf(type));
+  }
+  return FoldRaw(values, type, 1, rule);
 }
 
 unsigned int

@@ -103,6 +103,19 @@ AtLeast(TReal bound)
   return std::isnan(bound) ? std::nullopt : After(near);
 }
 
+/** The greatest `T` that is at most `bound`, if there is one. */
+template <typename T>
+std::optional<T>
+AtMost(Number bound)
+{
+  const T near = Saturate<T>(bound);
+  if (static_cast<Number>(near) <= bound)
+  {
+    return near;
+  }
+  return std::isnan(bound) || near == Least<T> ? std::nullopt : std::optional(Before(near));
+}
+
 /** The least `T` that is above `bound`, if there is one. */
 template <typename T>
 std::optional<T>

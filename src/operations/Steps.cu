@@ -2,6 +2,7 @@
 #include "operations/Numbers.h"
 #include "runtime/Sweeper.h"
 
+#include <numeric>
 #include <set>
 
 /** \file
@@ -165,6 +166,18 @@ Label(Pixels & pixels, const Steps & steps, const Output & output)
   }
   const auto cut = [&steps](auto zero, std::size_t i) { return AboveAsDouble<decltype(zero)>(steps.thresholds[i]); };
   MapSteps(pixels, cut, steps.labels, steps.nan, output);
+}
+
+void
+Classify(Pixels & pixels, const std::vector<Number> & thresholds, const Output & output)
+{
+  if (!std::is_sorted(thresholds.begin(), thresholds.end()))
+  {
+    throw InvalidArgument("thresholds must be in increasing order");
+  }
+  std::vector<Number> labels(thresholds.size() + 1);
+  std::iota(labels.begin(), labels.end(), 0);
+  MapSteps(pixels, [&](auto zero, std::size_t i) { return Above<decltype(zero)>(thresholds[i]); }, labels, 0, output);
 }
 
 } // namespace cudaintensity

@@ -1,6 +1,7 @@
 #include "cudaintensity/MultiOtsu.h"
 
 #include "operations/Numbers.h"
+#include "operations/threshold/Distribution.h"
 
 #include <cfloat>
 #include <numeric>
@@ -24,12 +25,20 @@ constexpr std::size_t MostScores = std::size_t{ 1 } << 26;
 /** ITK takes scores this close for equal, at any magnitude. */
 constexpr double Negligible = 0.1 * DBL_EPSILON;
 
+/** Negligible can spoil ITK's answer when the pixels' standard deviation is at most this. */
+constexpr double SmallDeviation = 1e-6;
+
+/** The search follows ITK's rounding for about this many steps, a tenth of a second. It needs more only when near ties
+ * are so many that ITK's own search would take days. */
+constexpr std::size_t MostSteps = std::size_t{ 1 } << 24;
+
 /** The best sum of `frequency * mean^2` over the classes into which the last bins can be split. */
 class BestScores
 {
 public:
-  BestScores(const std::vector<double> & centres, const Counts & counts, std::size_t thresholds)
-    : m_Bins(counts.size())
+  BestScores(const std::vector<double> & centres, const Counts & counts, std::size_t thresholds, Pacer & pacer)
+    : m_Pacer(pacer)
+    , m_Bins(counts.size())
     , m_Weights(m_Bins + 1)
     , m_Moments(m_Bins + 1)
     , m_Scores(thresholds * m_Bins)
@@ -61,6 +70,19 @@ public:
   Optimum() const
   {
     return m_Optimum;
+  }
+
+  /** The last bin of each class but the last, in the first combination that reaches the optimum. */
+  [[nodiscard]] std::vector<std::size_t>
+  Splits() const
+  {
+    std::vector<std::size_t> splits;
+    for (std::size_t cuts = m_Scores.size() / m_Bins, first = 0; cuts > 0; --cuts)
+    {
+      first = BestCut(cuts, first, first + 1, m_Bins - cuts).second;
+      splits.push_back(first - 1);
+    }
+    return splits;
   }
 
 private:
@@ -96,11 +118,13 @@ private:
       const std::size_t middle = (begin + end) / 2;
       const auto [score, next] = BestCut(cuts, middle, least, most);
       m_Scores[cuts * m_Bins + middle] = score;
+      m_Pacer.Step(most - least + 1);
       Fill(cuts, begin, middle, least, next);
       Fill(cuts, middle + 1, end, next, most);
     }
   }
 
+  Pacer &             m_Pacer;
   std::size_t         m_Bins;
   std::vector<double> m_Weights;
   std::vector<double> m_Moments;
@@ -108,13 +132,16 @@ private:
   double              m_Optimum = 0;
 };
 
+/** ITK's search, through the combinations that could win it. */
 class Search
 {
 public:
-  Search(const std::vector<double> & centres, const Counts & counts, std::size_t thresholds)
+  Search(const std::vector<double> & centres, const Counts & counts, std::size_t thresholds, Pacer & pacer)
     : m_Centres(centres)
     , m_Counts(counts)
-    , m_Scores(centres, counts, thresholds)
+    , m_Pacer(pacer)
+    , m_StepsLeft(MostSteps + 4 * thresholds * counts.size())
+    , m_Scores(centres, counts, thresholds, pacer)
     , m_Total(static_cast<double>(std::accumulate(counts.begin(), counts.end(), std::uint64_t{})))
     , m_Current(thresholds)
     , m_Best(thresholds)
@@ -125,8 +152,8 @@ public:
     m_Floor = m_Scores.Optimum() - m_Rounding - 1e4 * Negligible * m_Total;
   }
 
-  /** The last bin of each class but the last. */
-  std::vector<std::size_t>
+  /** The last bin of each class but the last; nothing if the search ran out of steps. */
+  std::optional<std::vector<std::size_t>>
   Run()
   {
     std::iota(m_Best.begin(), m_Best.end(), 0);
@@ -141,7 +168,7 @@ public:
       m_BestScore = FirstScore(all);
       Extend(0, 0, all);
     }
-    return m_Best;
+    return m_StepsLeft > 0 ? std::optional(m_Best) : std::nullopt;
   }
 
 private:
@@ -186,7 +213,11 @@ private:
     const std::size_t cutsLeft = m_Current.size() - 1 - level;
     double            frequency = 0;
     double            mean = 0;
-    for (std::size_t bin = first; bin + cutsLeft + 1 < m_Counts.size(); ++bin)
+
+    const std::size_t steps = m_Counts.size() - first + 64; // With the cost of an entry in m_Seen.
+    m_StepsLeft -= std::min(steps, m_StepsLeft);
+    m_Pacer.Step(steps);
+    for (std::size_t bin = first; bin + cutsLeft + 1 < m_Counts.size() && m_StepsLeft > 0; ++bin)
     {
       const auto   count = static_cast<double>(m_Counts[bin]);
       const double previous = mean;
@@ -229,6 +260,8 @@ private:
 
   const std::vector<double> &                                    m_Centres;
   const Counts &                                                 m_Counts;
+  Pacer &                                                        m_Pacer;
+  std::size_t                                                    m_StepsLeft;
   BestScores                                                     m_Scores;
   double                                                         m_Total;
   double                                                         m_Rounding = 0;
@@ -239,31 +272,73 @@ private:
   std::set<std::tuple<std::size_t, std::size_t, double, double>> m_Seen;
 };
 
-} // namespace
-
-std::vector<double>
-MultiOtsu(const Histogram & histogram, std::size_t thresholds, bool midpoints)
+void
+CheckThresholds(std::size_t thresholds, std::size_t bins)
 {
-  const Edges &     edges = histogram.edges.at(0);
-  const std::size_t bins = histogram.counts.size();
   if (thresholds == 0 || bins <= thresholds || thresholds > MostScores / bins)
   {
     throw InvalidArgument("Otsu's method needs at least one threshold, more bins than thresholds, and no more than " +
                           std::to_string(MostScores) + " bins times thresholds, but has " + std::to_string(bins) +
                           " bins for " + std::to_string(thresholds));
   }
+}
+
+/** Whether ITK's splits are far from the optimum, because the pixels are too small for its tolerance. */
+bool
+SpoiltBySmallPixels(const Histogram & histogram, const std::vector<std::size_t> & byItk, const Interrupt & interrupt)
+{
+  const Counts & counts = histogram.counts;
+  if (histogram.Empty())
+  {
+    return false;
+  }
+  const Distribution pixels(histogram.edges[0], counts);
+  if (!pixels.VariesWithin(SmallDeviation))
+  {
+    return false;
+  }
+  const std::vector<std::size_t> right = SplitBinsIntoClasses(counts, byItk.size() + 1, interrupt);
+  return !std::equal(byItk.begin(), byItk.end(), right.begin(), [&](std::size_t split, std::size_t best) {
+    return !pixels.Misplaces(split, best);
+  });
+}
+
+} // namespace
+
+std::vector<double>
+MultiOtsu(const Histogram & histogram, std::size_t thresholds, bool midpoints, const Interrupt & interrupt)
+{
+  const Edges &     edges = histogram.edges.at(0);
+  const std::size_t bins = histogram.counts.size();
+  CheckThresholds(thresholds, bins);
   // The optimum does not depend on the scale, and the squares of values that float32 cannot split would drown it.
   std::vector<double> centres(bins);
   for (std::size_t bin = 0; bin < bins; ++bin)
   {
     centres[bin] = edges.refined ? static_cast<double>(bin) : edges.Centre(bin);
   }
+  Pacer pacer(interrupt);
+  auto  splits = Search(centres, histogram.counts, thresholds, pacer).Run();
+  if (!splits || SpoiltBySmallPixels(histogram, *splits, interrupt))
+  {
+    splits = SplitBinsIntoClasses(histogram.counts, thresholds + 1, interrupt);
+  }
   std::vector<double> values;
-  for (const std::size_t bin : Search(centres, histogram.counts, thresholds).Run())
+  for (const std::size_t bin : *splits)
   {
     values.push_back(midpoints ? edges.Centre(bin) : edges.values[bin + 1]);
   }
   return values;
+}
+
+std::vector<std::size_t>
+SplitBinsIntoClasses(const Counts & counts, std::size_t classes, const Interrupt & interrupt)
+{
+  CheckThresholds(classes - 1, counts.size());
+  std::vector<double> centres(counts.size());
+  std::iota(centres.begin(), centres.end(), 0);
+  Pacer pacer(interrupt);
+  return BestScores(centres, counts, classes - 1, pacer).Splits();
 }
 
 } // namespace cudaintensity
