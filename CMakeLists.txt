@@ -16,13 +16,13 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 add_subdirectory(src)
+add_subdirectory(src/recipes)
 
 # The filter headers, with the core and ITK.
 add_library(CudaIntensityFilters INTERFACE)
 add_library(CudaIntensity::Filters ALIAS CudaIntensityFilters)
 set_target_properties(CudaIntensityFilters PROPERTIES EXPORT_NAME Filters)
 target_link_libraries(CudaIntensityFilters INTERFACE CudaIntensityCore)
-add_subdirectory(src/results)
 
 if(SKBUILD)
   add_subdirectory(wrapping)

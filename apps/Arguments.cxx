@@ -25,6 +25,7 @@ constexpr const char * ThresholdExamples = R"(Examples:
   itk-cuda threshold dicom/ bone.nrrd --range -200 3000 --surface bone.stl
   itk-cuda threshold head.mha tissues.mha --classes 4 --mask brain.mha
   itk-cuda threshold cells.tif --channel 1 --method all
+  itk-cuda threshold movie.tif masks.tif --per-frame
   itk-cuda threshold slices/ masks/ --memory 512M
   itk-cuda threshold scans/*.nii.gz --output-dir masks --json)";
 
@@ -43,6 +44,15 @@ CheckWholeNumber(std::string & text)
   }
   text.erase(0, std::min(text.find_first_not_of('0'), text.size() - 1));
   return "";
+}
+
+/** CLI11 would take NaN, and an empty text. */
+std::string
+CheckFinite(const std::string & text)
+{
+  char *       end = nullptr;
+  const double number = std::strtod(text.c_str(), &end);
+  return !text.empty() && *end == '\0' && std::isfinite(number) ? "" : "'" + text + "' is not a finite number";
 }
 
 /** Unlike CLI11's own, takes fractions, as in 1.5G. */
@@ -135,12 +145,18 @@ AddThreshold(CLI::App & app, Arguments & arguments)
   CLI::App & verb = AddVerb(
     app, arguments, Verb::Threshold, "threshold", "Choose a threshold, and write the mask above it", ThresholdExamples);
   AddOutputs(verb, arguments);
-  const std::string methods = Join(results::Methods(), ", ") + "; or all, to compare them. The default is otsu";
+  const std::string methods = Join(MethodNames(), ", ") + "; or all, to compare them. The default is otsu";
   AddText(verb, "--method", "NAME", arguments.request.method, methods.c_str());
-  AddBinning(verb, arguments, "The number of bins: 256, but Otsu gives integers one for each value");
+  AddBinning(verb, arguments, "Give ITK's result for this many bins. By default they suit the pixels");
   CLI::Option * invert = verb.add_flag("--invert", arguments.invert, "Mark the pixels at or below the threshold");
   AddNumber(verb, "--classes", arguments.request.classes, "Write labels from 0 to N - 1, darkest first (Otsu only)")
     ->excludes(invert);
+  verb.add_flag(
+    "--per-frame", arguments.perFrame, "Give each slice of a stack, or volume of a series, its own threshold");
+  verb.add_option("--value", arguments.value, "Use this threshold, and choose none")
+    ->type_name("V")
+    ->check(CLI::Validator(CheckFinite, ""))
+    ->excludes("--method", "--bins", "--range", "--classes");
   AddText(verb, "--preview", "FILE", arguments.picture, "Draw the slices, mask and histogram: .png, .pdf or .svg");
   AddText(verb, "--surface", "FILE", arguments.surface, "Write the mask's surface, in physical coordinates: .stl");
 }

@@ -1,7 +1,7 @@
 #ifndef cudaintensity_Arguments_h
 #define cudaintensity_Arguments_h
 
-#include "results/Results.h"
+#include "recipes/Request.h"
 
 #include <variant>
 
@@ -31,13 +31,15 @@ struct Arguments
   std::string              picture;
   std::string              surface;
 
-  results::Request            request;
+  recipes::Request            request;
+  std::optional<Number>       value;
   std::optional<unsigned int> channel;
   std::optional<std::size_t>  memory;
   std::size_t                 phantomSize = 256;
 
   bool allMethods = false;
   bool invert = false;
+  bool perFrame = false;
   bool joint = false;
   bool json = false;
   bool csv = false;

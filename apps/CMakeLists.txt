@@ -13,12 +13,12 @@ file(GLOB sources CONFIGURE_DEPENDS *.cxx io/*.cxx)
 add_executable(itk-cuda ${sources})
 target_include_directories(itk-cuda PRIVATE .)
 target_include_directories(itk-cuda SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
-target_link_libraries(itk-cuda PRIVATE CudaIntensityPreview CudaIntensityResults ${ITK_LIBRARIES} CLI11::CLI11
+target_link_libraries(itk-cuda PRIVATE CudaIntensityPreview CudaIntensityRecipes CudaIntensity::Filters ${ITK_LIBRARIES} CLI11::CLI11
                                        nlohmann_json::nlohmann_json EXPAT::EXPAT TIFF::TIFF zlib-ng::zlib)
 target_link_options(itk-cuda PRIVATE LINKER:--as-needed)
 
 # Only these touch pixels. The demo is among them so that ITK's filter is timed fairly.
-set(hot Demo.cxx Phantom.cxx Verbs.cxx io/Adapters.cxx io/Raw.cxx io/TiffFile.cxx)
+set(hot Demo.cxx Phantom.cxx Threshold.cxx io/Adapters.cxx io/Raw.cxx io/TiffFile.cxx)
 list(TRANSFORM hot PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 list(REMOVE_ITEM sources ${hot})
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O0)

@@ -219,11 +219,11 @@ PlanJobs(const Arguments & arguments)
 {
   if (arguments.verb == Verb::Threshold)
   {
-    results::Check(arguments.request);
+    recipes::Check(arguments.request);
   }
   else
   {
-    results::HistogramEdges(PixelType::UInt8, {}, arguments.request);
+    recipes::HistogramEdges(PixelType::UInt8, {}, arguments.request);
   }
   if (arguments.allMethods && arguments.request.classes)
   {

@@ -1,9 +1,8 @@
 #include "Report.h"
 
+#include "Json.h"
 #include "Text.h"
 #include "itkConfigure.h"
-
-#include <nlohmann/json.hpp>
 
 #include <iomanip>
 #include <iostream>
@@ -12,91 +11,6 @@ namespace cudaintensity::command
 {
 namespace
 {
-
-using Json = nlohmann::ordered_json;
-
-Json
-ToJson(Number value, PixelType type = PixelType::Float64)
-{
-  if (!std::isfinite(value))
-  {
-    return std::isnan(value) ? "nan" : value > 0 ? "inf" : "-inf";
-  }
-  if (IsInteger(type))
-  {
-    return value < 0 ? Json(static_cast<std::int64_t>(value)) : Json(static_cast<std::uint64_t>(value));
-  }
-  return static_cast<double>(value);
-}
-
-template <typename T>
-Json
-ToJson(const std::vector<T> & values)
-{
-  Json array = Json::array();
-  for (const T value : values)
-  {
-    array.push_back(ToJson(value));
-  }
-  return array;
-}
-
-Json
-ToJson(const Outcome & outcome, PixelType type, bool classes)
-{
-  Json object{ { "method", outcome.method } };
-  if (outcome.thresholds.empty())
-  {
-    object["error"] = outcome.error;
-    return object;
-  }
-  object[classes ? "thresholds" : "threshold"] =
-    classes ? ToJson(outcome.thresholds) : ToJson(outcome.thresholds[0], type);
-  object["foreground_fraction"] = outcome.foreground;
-  return object;
-}
-
-Json
-ToJson(const Report & report, const Arguments & arguments)
-{
-  Json object{ { "input", report.input } };
-  if (!report.output.empty())
-  {
-    object["output"] = report.output;
-  }
-  object["executor"] = NameOf(report.executor);
-  object["pixel_type"] = NameOf(report.type);
-  object["size"] = report.size;
-  for (const Outcome & outcome : report.outcomes)
-  {
-    const Json part = ToJson(outcome, report.type, arguments.request.classes.has_value());
-    arguments.allMethods ? object["methods"].push_back(part) : object.update(part);
-  }
-  if (report.extrema)
-  {
-    object["minimum"] = ToJson(report.extrema->minimum, report.type);
-    object["maximum"] = ToJson(report.extrema->maximum, report.type);
-  }
-  if (report.histogram)
-  {
-    Json edges;
-    for (const Edges & component : report.histogram->edges)
-    {
-      edges.push_back(ToJson(component.values));
-    }
-    object["counts"] = report.histogram->counts;
-    object["edges"] = arguments.joint ? edges : edges[0];
-  }
-  if (report.nonPositive)
-  {
-    object["non_positive"] = *report.nonPositive;
-  }
-  if (report.triangles)
-  {
-    object["triangles"] = *report.triangles;
-  }
-  return object;
-}
 
 void
 PrintJson(const Json & object)
@@ -179,20 +93,44 @@ PrintColumns(const Row & row)
   std::cout << '\n';
 }
 
-void
-PrintMethods(const std::vector<Outcome> & outcomes)
+std::string
+Percentage(const Outcome & outcome, const Frame & frame)
 {
-  const auto print = [](const std::string & method, const std::string & threshold, const std::string & foreground) {
-    std::cout << std::left << std::setw(20) << method << std::right << std::setw(20) << threshold << "  "
-              << std::setw(10) << foreground << '\n';
+  return Fixed(100 * static_cast<double>(outcome.foreground) / static_cast<double>(frame.pixels), 1) + "%";
+}
+
+void
+PrintMethods(const Frame & frame)
+{
+  const auto print = [](const Row & row) {
+    std::cout << std::left << std::setw(20) << row[0] << std::right << std::setw(20) << row[1] << std::setw(12)
+              << row[2] << std::setw(10) << row[3] << '\n';
   };
-  print("method", "threshold", "foreground");
-  for (const Outcome & outcome : outcomes)
+  print({ "method", "threshold", "foreground", "outliers" });
+  for (const Outcome & outcome : frame.outcomes)
   {
-    outcome.thresholds.empty()
-      ? print(outcome.method, "none", "-")
-      : print(outcome.method, ToString(outcome.thresholds[0]), Fixed(100 * outcome.foreground, 1) + "%");
+    const auto & [thresholds, outliers] = outcome.choice;
+    print(thresholds.empty()
+            ? Row{ outcome.method, "none", "-", "-" }
+            : Row{ outcome.method, ToString(thresholds[0]), Percentage(outcome, frame), std::to_string(outliers) });
   }
+}
+
+std::string
+Summary(const Frame & frame)
+{
+  const Outcome & outcome = frame.outcomes[0];
+  const auto & [thresholds, outliers] = outcome.choice;
+  if (thresholds.empty())
+  {
+    return "no threshold (" + outcome.method + "), because there is nothing to split";
+  }
+  Row values(thresholds.size());
+  std::transform(thresholds.begin(), thresholds.end(), values.begin(), ToString);
+  return (values.size() > 1 ? "thresholds " : "threshold ") + Join(values, ", ") + " (" + outcome.method + "), " +
+         Percentage(outcome, frame) + " foreground" +
+         (outliers == 0 ? ""
+                        : ", " + std::to_string(outliers) + (outliers == 1 ? " outlier" : " outliers") + " set aside");
 }
 
 std::string
@@ -202,19 +140,27 @@ Summary(const Report & report)
   {
     return std::to_string(*report.nonPositive) + (report.nonPositive == 1 ? " pixel was" : " pixels were") + " <= 0";
   }
-  if (report.outcomes.empty())
+  const Extrema & extrema = report.extrema.value();
+  return "minimum " + ToString(extrema.minimum) + ", maximum " + ToString(extrema.maximum);
+}
+
+/** `name` is empty, or ends in a colon. */
+void
+PrintFrames(const Report & report, const std::string & name, const Arguments & arguments)
+{
+  for (std::size_t index = 0; index < report.frames.size(); ++index)
   {
-    const Extrema & extrema = report.extrema.value();
-    return "minimum " + ToString(extrema.minimum) + ", maximum " + ToString(extrema.maximum);
+    const std::string label = Trimmed(name + (arguments.perFrame ? " frame " + std::to_string(index) + ":" : ""));
+    std::cout << label << (label.empty() ? "" : arguments.allMethods ? "\n" : " ");
+    if (arguments.allMethods)
+    {
+      PrintMethods(report.frames[index]);
+    }
+    else
+    {
+      std::cout << Summary(report.frames[index]) << '\n';
+    }
   }
-  const Outcome & outcome = report.outcomes[0];
-  Row             values;
-  for (const Number threshold : outcome.thresholds)
-  {
-    values.push_back(ToString(threshold));
-  }
-  return (values.size() > 1 ? "thresholds " : "threshold ") + Join(values, ", ") + " (" + outcome.method + "), " +
-         Fixed(100 * outcome.foreground, 1) + "% foreground";
 }
 
 } // namespace
@@ -241,10 +187,9 @@ Printer::Print(const Report & report)
     PrintColumns(HistogramHeading(*report.histogram));
     ForEachRow(*report.histogram, PrintColumns);
   }
-  else if (m_Arguments.allMethods)
+  else if (!report.frames.empty())
   {
-    std::cout << name << (m_Several ? "\n" : "");
-    PrintMethods(report.outcomes);
+    PrintFrames(report, name, m_Arguments);
   }
   else
   {

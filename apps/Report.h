@@ -2,20 +2,34 @@
 #define cudaintensity_Report_h
 
 #include "Arguments.h"
+#include "recipes/ThresholdPlan.h"
 
 namespace cudaintensity::command
 {
 
-/** What one method made of an image. */
+/** What one method made of a frame. */
 struct Outcome
 {
   std::string method;
-  /** Empty if the method failed. */
-  std::vector<Number> thresholds{};
-  /** The fraction of all pixels that are not 0 in the result. */
-  double foreground = 0;
-  /** Why it failed. */
+  /** It has no thresholds if the method failed, or the frame has nothing in it. */
+  recipes::Choice choice{};
+  /** The pixels that are not 0 in the result. */
+  std::uint64_t foreground = 0;
+  /** Why the method failed. */
   std::string error{};
+};
+
+/** The thresholds of one frame, which without `--per-frame` is the whole image. */
+struct Frame
+{
+  std::uint64_t pixels = 0;
+  /** The pixels that are finite, in the mask and in the range. */
+  std::uint64_t counted = 0;
+  /** The pixels that did not count, yet are in the foreground of any threshold. It is found only for JSON. */
+  std::uint64_t         foregroundBeyond = 0;
+  Extrema               extrema{};
+  std::optional<double> separability{};
+  std::vector<Outcome>  outcomes{};
 };
 
 /** The result for one input. */
@@ -29,7 +43,7 @@ struct Report
   std::vector<std::size_t>     size{};
   std::optional<Extrema>       extrema{};
   std::optional<Histogram>     histogram{};
-  std::vector<Outcome>         outcomes{};
+  std::vector<Frame>           frames{};
   std::optional<std::uint64_t> nonPositive{};
   std::optional<std::uint64_t> triangles{};
   /** For standard error. */

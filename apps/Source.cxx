@@ -84,6 +84,10 @@ Source::Source(std::string input, const Arguments & arguments)
     m_Image = io::AsScalar(std::move(m_Image), arguments.channel);
   }
   m_Header = m_Image->header;
+  if (arguments.perFrame && m_Header.geometry.size.size() > 2)
+  {
+    m_Frames = m_Header.geometry.size.back();
+  }
   if (!arguments.mask.empty())
   {
     About(m_MaskSubject, [&] {
@@ -103,7 +107,7 @@ Source::Plan(std::size_t resultBytes, std::size_t writerMemory)
   const std::size_t fixed = m_Image->memory + maskMemory + writerMemory;
   // The core reduces a mask to a byte for each pixel.
   const std::size_t pixelBytes = m_Header.PixelBytes() + (m_Mask ? m_Mask->header.PixelBytes() + 1 : 0) + resultBytes;
-  const std::size_t least = fixed + std::min(2 * SmallestPiece, m_Header.Count()) * pixelBytes;
+  const std::size_t least = fixed + std::min(2 * SmallestPiece, FramePixels()) * pixelBytes;
   if (least > budget)
   {
     const std::size_t most = std::max({ m_Image->memory, maskMemory, writerMemory });
@@ -118,7 +122,23 @@ Source::Plan(std::size_t resultBytes, std::size_t writerMemory)
   const std::size_t room = budget - fixed;
   const std::size_t holdBytes = m_Image->plain && !m_Budget ? std::min(room, PlainHoldBytes) : room;
   m_PiecePixels =
-    m_Header.Count() <= holdBytes / pixelBytes ? m_Header.Count() : std::min(LargestPiece, room / (2 * pixelBytes));
+    FramePixels() <= holdBytes / pixelBytes ? FramePixels() : std::min(LargestPiece, room / (2 * pixelBytes));
+}
+
+void
+Source::SelectFrame(std::size_t frame)
+{
+  m_Frame = frame;
+  m_Whole.reset();
+  m_Observer = nullptr;
+}
+
+void
+Source::ShowFraction(const std::string & activity, std::size_t done) const
+{
+  // Each frame goes through every activity, so with several only the frames' own progress can be followed.
+  m_Frames > 1 ? ShowProgress("frames of " + m_Name, static_cast<double>(m_Frame) / static_cast<double>(m_Frames))
+               : ShowProgress(activity + " " + m_Name, static_cast<double>(done) / static_cast<double>(FramePixels()));
 }
 
 void
@@ -130,7 +150,7 @@ Source::Observe(Observer observer)
 void
 Source::Load(Piece & piece, std::size_t first)
 {
-  const std::size_t count = std::min(m_PiecePixels, m_Header.Count() - first);
+  const std::size_t count = std::min(m_PiecePixels, FramePixels() - first);
   const auto        read = [&](io::Reader & reader, Buffer & buffer) {
     const io::Header & header = reader.header;
     std::byte *        pixels = buffer.Reserve(m_PiecePixels * header.PixelBytes());
@@ -138,9 +158,11 @@ Source::Load(Piece & piece, std::size_t first)
     {
       if (Held())
       {
-        ShowProgress("reading " + m_Name, static_cast<double>(done) / static_cast<double>(count));
+        ShowFraction("reading", done);
       }
-      reader.Read(first + done, std::min(LargestPiece, count - done), pixels + done * header.PixelBytes());
+      reader.Read(m_Frame * FramePixels() + first + done,
+                  std::min(LargestPiece, count - done),
+                  pixels + done * header.PixelBytes());
     }
     return DenseView(pixels, header.type, count, header.components);
   };
@@ -162,7 +184,7 @@ Source::Pass(const std::string & activity, Affinity affinity, const std::functio
   options.affinity = affinity;
   options.reuse = Held();
   const auto process = [&](Pixels & pixels, std::size_t first) {
-    ShowProgress(activity + " " + m_Name, static_cast<double>(first) / static_cast<double>(m_Header.Count()));
+    ShowFraction(activity, first);
     m_Execution = pixels.GetExecution() == Execution::Gpu ? Execution::Gpu : m_Execution;
     visit(pixels);
   };
@@ -180,10 +202,10 @@ Source::Pass(const std::string & activity, Affinity affinity, const std::functio
   const auto pieceAt = [&](std::size_t first) -> Piece & { return m_Pieces.at(first / m_PiecePixels % 2); };
   const auto load = [&](std::size_t first) { Load(pieceAt(first), first); };
   auto       loading = std::async(std::launch::async, load, 0);
-  for (std::size_t first = 0; first < m_Header.Count(); first += m_PiecePixels)
+  for (std::size_t first = 0; first < FramePixels(); first += m_PiecePixels)
   {
     loading.get();
-    if (first + m_PiecePixels < m_Header.Count())
+    if (first + m_PiecePixels < FramePixels())
     {
       loading = std::async(std::launch::async, load, first + m_PiecePixels);
     }
@@ -210,7 +232,7 @@ Source::Map(const Pieces &                                        pieces,
     {
       if (Held())
       {
-        ShowProgress("writing the result of " + m_Name, static_cast<double>(done) / static_cast<double>(count));
+        ShowFraction("writing the result of", done);
       }
       consume(results + done * SizeOf(type), std::min(LargestPiece, count - done));
     }

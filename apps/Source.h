@@ -12,8 +12,8 @@ namespace cudaintensity::command
 
 /** An input and its mask, in as many passes as an operation needs.
  *
- * An image that fits the memory budget is read once, and is one piece. Any other is read again for each pass, one piece
- * ahead of the computation, while the results of the piece before are written. */
+ * An image, or a frame of one, that fits the memory budget is read once, and is one piece. Any other is read again for
+ * each pass, one piece ahead of the computation, while the results of the piece before are written. */
 class Source
 {
 public:
@@ -32,12 +32,30 @@ public:
     return m_Header;
   }
 
+  /** With `--per-frame`, the length of the last axis of an image that has more than two. Otherwise 1. */
+  [[nodiscard]] std::size_t
+  Frames() const
+  {
+    return m_Frames;
+  }
+
+  /** The pixels in each frame. */
+  [[nodiscard]] std::size_t
+  FramePixels() const
+  {
+    return m_Header.Count() / m_Frames;
+  }
+
+  /** Makes later passes cover this frame alone, and number their pixels from its first. */
+  void
+  SelectFrame(std::size_t frame);
+
   /** Sizes the pieces, given what the results take for each pixel and what their writer takes. Throws if the formats
    * cannot stay within the budget. Call it once, before any pass. */
   void
   Plan(std::size_t resultBytes = 0, std::size_t writerMemory = 0);
 
-  /** `observer` sees the first pass. */
+  /** `observer` sees the frame's first pass. */
   void
   Observe(Observer observer);
 
@@ -71,13 +89,17 @@ private:
   void
   Load(Piece & piece, std::size_t first);
 
+  /** Moves the progress bar, given the frame's pixels that an activity has done. */
+  void
+  ShowFraction(const std::string & activity, std::size_t done) const;
+
   void
   Pass(const std::string & activity, Affinity affinity, const std::function<void(Pixels &)> & visit);
 
   [[nodiscard]] bool
   Held() const
   {
-    return m_PiecePixels == m_Header.Count();
+    return m_PiecePixels == FramePixels();
   }
 
   std::string                 m_Name;
@@ -87,6 +109,8 @@ private:
   std::unique_ptr<io::Reader> m_Mask;
   io::Header                  m_Header;
   Observer                    m_Observer;
+  std::size_t                 m_Frames = 1;
+  std::size_t                 m_Frame = 0;
   std::size_t                 m_PiecePixels = 0;
   std::array<Piece, 2>        m_Pieces;
   std::optional<Pixels>       m_Whole;

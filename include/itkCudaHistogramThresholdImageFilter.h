@@ -10,16 +10,6 @@ namespace itk
 namespace CudaDetail
 {
 
-/** The same calculator with a result in double, so that the cast to the pixel type is ours. */
-template <typename TCalculator>
-struct InDouble;
-
-template <template <typename, typename> class TCalculator, typename TOutput>
-struct InDouble<TCalculator<ItkHistogram, TOutput>>
-{
-  using Type = TCalculator<ItkHistogram, double>;
-};
-
 /** Throws the reason why no pixel was counted, unless the output is all zeros whatever the threshold. */
 template <unsigned int VDimension>
 void
@@ -54,7 +44,7 @@ ExplainEmptyHistogram(CudaFilterBase &           filter,
 /** \class CudaHistogramThresholdFilter
  * \brief The mixin for HistogramThresholdImageFilter and its twelve subclasses.
  *
- * The histogram and the output are computed on the GPU, and the threshold by ITK's calculator.
+ * The histogram and the output are computed on the GPU, and the threshold on the host.
  * \ingroup CudaIntensity */
 template <typename TSelf, typename TTwin>
 class ITK_TEMPLATE_EXPORT CudaHistogramThresholdFilter : public CudaThresholdFilter<TSelf, TTwin>
@@ -70,13 +60,6 @@ public:
 protected:
   CudaHistogramThresholdFilter() = default;
   ~CudaHistogramThresholdFilter() override = default;
-
-  /** The result of the twin's own kind of calculator, before any cast. Overridden for those that have settings. */
-  virtual double
-  CalculateInDouble(const cudaintensity::Histogram & histogram)
-  {
-    return CudaDetail::CalculateSafely(*CudaDetail::InDouble<typename TTwin::CalculatorType>::Type::New(), histogram);
-  }
 
   /** Passes the filter's settings on to its calculator, if it has any. */
   virtual void
@@ -124,22 +107,15 @@ private:
   {
     const cudaintensity::Histogram histogram =
       CudaDetail::ThresholdHistogram(pieces, Type, this->GetNumberOfHistogramBins(), this->GetAutoMinimumMaximum());
-    auto & calculator = *this->GetModifiableCalculator();
     this->ConfigureCalculator();
-    if (CudaDetail::CountsNothing(histogram))
+    if (histogram.Empty())
     {
       ExplainEmptyHistogram(*this, this->GetPassInputs(), this->GetNumberOfStreamDivisions(), this->GetMaskOutput());
       m_Threshold = {};
     }
-    else if (typeid(calculator) == typeid(typename TTwin::CalculatorType))
-    {
-      const double threshold = this->CalculateInDouble(histogram);
-      m_Threshold = static_cast<Pixel>(CudaDetail::ToPixelThreshold(threshold, Type, histogram.extrema[0]));
-      calculator.GetOutput()->Set(m_Threshold);
-    }
     else
     {
-      m_Threshold = CudaDetail::Calculate(calculator, CudaDetail::ToItk(histogram));
+      m_Threshold = CudaDetail::Calculate(*this->GetModifiableCalculator(), histogram, this->OnAbort());
     }
   }
 

@@ -21,25 +21,10 @@ public:
 protected:
   CudaIntermodesThresholdImageFilter() = default;
 
-  double
-  CalculateInDouble(const cudaintensity::Histogram & histogram) override
-  {
-    const auto calculator = IntermodesThresholdCalculator<CudaDetail::ItkHistogram>::New();
-    this->Configure(*calculator);
-    return CudaDetail::CalculateSafely(*calculator, histogram);
-  }
-
   void
   ConfigureCalculator() override
   {
-    this->Configure(static_cast<typename Self::CalculatorType &>(*this->GetModifiableCalculator()));
-  }
-
-private:
-  template <typename TCalculator>
-  void
-  Configure(TCalculator & calculator)
-  {
+    auto & calculator = static_cast<typename Self::CalculatorType &>(*this->GetModifiableCalculator());
     calculator.SetMaximumSmoothingIterations(this->GetMaximumSmoothingIterations());
     calculator.SetUseInterMode(this->GetUseInterMode());
   }

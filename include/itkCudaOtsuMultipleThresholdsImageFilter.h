@@ -48,10 +48,10 @@ private:
   void
   Choose(const cudaintensity::Pieces & pieces)
   {
-    const auto histogram = cudaintensity::ComputeHistogram(pieces, Type, 1, [this](const auto & extrema) {
+    auto histogram = cudaintensity::ComputeHistogram(pieces, Type, 1, [this](const auto & extrema) {
       return std::vector{ MultiOtsuEdges(Type, extrema[0], this->GetNumberOfHistogramBins()) };
     });
-    if (CudaDetail::CountsNothing(histogram))
+    if (histogram.Empty())
     {
       itkExceptionMacro("There is no pixel to choose thresholds from: the image is empty, or all NaN or infinite.");
     }
@@ -59,9 +59,18 @@ private:
     auto & thresholds = const_cast<std::vector<double> &>(this->GetThresholds());
     if (!this->GetValleyEmphasis())
     {
-      thresholds = cudaintensity::MultiOtsu(histogram, this->GetNumberOfThresholds(), this->GetReturnBinMidpoint());
+      thresholds = cudaintensity::MultiOtsu(
+        histogram, this->GetNumberOfThresholds(), this->GetReturnBinMidpoint(), this->OnAbort());
       return;
     }
+    // ITK takes tiny scores for equal, so tiny pixels are scaled up by a power of two, which changes nothing else.
+    std::vector<double> & edges = histogram.edges[0].values;
+    const double          span = edges.back() - edges.front();
+    const int             exponent = span > 0 && span < 1e-6 ? std::ilogb(span) : 0;
+    const auto            scale = [](std::vector<double> & values, int power) {
+      std::transform(values.begin(), values.end(), values.begin(), [power](double v) { return std::ldexp(v, power); });
+    };
+    scale(edges, -exponent);
     const auto calculator = Self::OtsuCalculatorType::New();
     calculator->SetInputHistogram(CudaDetail::ToItk(histogram));
     calculator->SetNumberOfThresholds(this->GetNumberOfThresholds());
@@ -69,6 +78,7 @@ private:
     calculator->ValleyEmphasisOn();
     calculator->Compute();
     thresholds = calculator->GetOutput();
+    scale(thresholds, exponent);
   }
 
   void

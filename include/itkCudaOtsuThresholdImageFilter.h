@@ -23,13 +23,6 @@ public:
 protected:
   CudaOtsuThresholdImageFilter() = default;
 
-  /** ITK's answer, in a fraction of its time, which matters beside kernels of a few hundred microseconds. */
-  double
-  CalculateInDouble(const cudaintensity::Histogram & histogram) override
-  {
-    return cudaintensity::MultiOtsu(histogram, 1, this->GetReturnBinMidpoint())[0];
-  }
-
   void
   ConfigureCalculator() override
   {

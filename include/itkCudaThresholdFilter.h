@@ -1,6 +1,7 @@
 #ifndef itkCudaThresholdFilter_h
 #define itkCudaThresholdFilter_h
 
+#include "cudaintensity/Calculators.h"
 #include "cudaintensity/Maps.h"
 #include "itkCudaFilter.h"
 
@@ -47,6 +48,18 @@ protected:
     /** Whether the output is 0 where the mask is. */
     bool maskOutput;
   };
+
+  /** Stops the choice of a threshold once the filter has been told to abort. */
+  [[nodiscard]] cudaintensity::Interrupt
+  OnAbort() const
+  {
+    return [this] {
+      if (this->GetFilter().GetAbortGenerateData())
+      {
+        throw ProcessAborted(__FILE__, __LINE__);
+      }
+    };
+  }
 
   /** Requests the piece that Generate will read first. */
   template <unsigned int VDimension>

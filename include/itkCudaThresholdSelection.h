@@ -3,12 +3,21 @@
 
 #include "cudaintensity/MultiOtsu.h"
 #include "itkCudaHistogramConversion.h"
-#include "itkHistogramThresholdCalculator.h"
-
-#include <numeric>
+#include "itkHuangThresholdCalculator.h"
+#include "itkIntermodesThresholdCalculator.h"
+#include "itkIsoDataThresholdCalculator.h"
+#include "itkKittlerIllingworthThresholdCalculator.h"
+#include "itkLiThresholdCalculator.h"
+#include "itkMaximumEntropyThresholdCalculator.h"
+#include "itkMomentsThresholdCalculator.h"
+#include "itkOtsuThresholdCalculator.h"
+#include "itkRenyiEntropyThresholdCalculator.h"
+#include "itkShanbhagThresholdCalculator.h"
+#include "itkTriangleThresholdCalculator.h"
+#include "itkYenThresholdCalculator.h"
 
 /** \file
- * From counts to a threshold, by ITK's calculators. The filters, the command and Python all come here. */
+ * From counts to a filter's threshold. The core stands in for ITK's twelve calculators; a user's own one is run. */
 
 namespace itk::CudaDetail
 {
@@ -25,83 +34,69 @@ ThresholdHistogram(const cudaintensity::Pieces & pieces,
   });
 }
 
-inline bool
-CountsNothing(const cudaintensity::Histogram & histogram)
+/** The method of a calculator that is exactly one of ITK's twelve. A subclass has none. */
+template <typename TPixel>
+std::optional<cudaintensity::Method>
+MethodOf(const HistogramThresholdCalculator<ItkHistogram, TPixel> & calculator)
 {
-  return std::all_of(histogram.counts.begin(), histogram.counts.end(), [](std::uint64_t count) { return count == 0; });
-}
-
-/** Runs a calculator as the twin does. */
-template <typename TOutput>
-TOutput
-Calculate(HistogramThresholdCalculator<ItkHistogram, TOutput> & calculator, const ItkHistogram * histogram)
-{
-  calculator.ResetPipeline();
-  calculator.SetInput(histogram);
-  calculator.Update();
-  calculator.SetInput(nullptr);
-  return calculator.GetThreshold();
-}
-
-/** Runs one of ITK's own calculators, and keeps it from the histograms on which it overflows or reads out of bounds. */
-inline double
-CalculateSafely(HistogramThresholdCalculator<ItkHistogram, double> & calculator, cudaintensity::Histogram histogram)
-{
-  const auto is = [&calculator](const std::string & method) {
-    return calculator.GetNameOfClass() == method + "ThresholdCalculator";
+  using cudaintensity::Method;
+  const std::pair<const std::type_info &, Method> methods[] = {
+    { typeid(HuangThresholdCalculator<ItkHistogram, TPixel>), Method::Huang },
+    { typeid(IntermodesThresholdCalculator<ItkHistogram, TPixel>), Method::Intermodes },
+    { typeid(IsoDataThresholdCalculator<ItkHistogram, TPixel>), Method::IsoData },
+    { typeid(KittlerIllingworthThresholdCalculator<ItkHistogram, TPixel>), Method::KittlerIllingworth },
+    { typeid(LiThresholdCalculator<ItkHistogram, TPixel>), Method::Li },
+    { typeid(MaximumEntropyThresholdCalculator<ItkHistogram, TPixel>), Method::MaximumEntropy },
+    { typeid(MomentsThresholdCalculator<ItkHistogram, TPixel>), Method::Moments },
+    { typeid(OtsuThresholdCalculator<ItkHistogram, TPixel>), Method::Otsu },
+    { typeid(RenyiEntropyThresholdCalculator<ItkHistogram, TPixel>), Method::RenyiEntropy },
+    { typeid(ShanbhagThresholdCalculator<ItkHistogram, TPixel>), Method::Shanbhag },
+    { typeid(TriangleThresholdCalculator<ItkHistogram, TPixel>), Method::Triangle },
+    { typeid(YenThresholdCalculator<ItkHistogram, TPixel>), Method::Yen }
   };
-  const cudaintensity::Edges & edges = histogram.edges[0];
-  cudaintensity::Counts &      counts = histogram.counts;
-  const std::uint64_t          total = std::accumulate(counts.begin(), counts.end(), std::uint64_t{});
-  if (is("RenyiEntropy") && counts[0] == total)
+  for (const auto & [type, method] : methods)
   {
-    return edges.Centre(0);
-  }
-  // These four sum counts in an int, but depend only on their proportions. Rounding up keeps a bin occupied.
-  if (total > std::numeric_limits<int>::max() && (is("Li") || is("MaximumEntropy") || is("Shanbhag") || is("Yen")))
-  {
-    const std::uint64_t divisor = total / (std::numeric_limits<int>::max() - counts.size()) + 1;
-    for (std::uint64_t & count : counts)
+    if (type == typeid(calculator))
     {
-      count = (count + divisor - 1) / divisor;
+      return method;
     }
   }
-  // Li and Triangle may choose the bin after the last. They then find NaN there, not someone else's memory.
-  const ItkHistogram::Pointer converted = ToItk(histogram);
-  for (const std::vector<double> * bounds : { &converted->GetDimensionMins(0), &converted->GetDimensionMaxs(0) })
-  {
-    const_cast<std::vector<double> *>(bounds)->push_back(std::numeric_limits<double>::quiet_NaN());
-    const_cast<std::vector<double> *>(bounds)->pop_back();
-  }
-  if (const double threshold = Calculate(calculator, converted); !std::isnan(threshold))
-  {
-    return threshold;
-  }
-  if (histogram.extrema[0].minimum == histogram.extrema[0].maximum)
-  {
-    return static_cast<double>(histogram.extrema[0].maximum);
-  }
-  itkGenericExceptionMacro(<< calculator.GetNameOfClass() << " chose no bin of the histogram. "
-                           << (is("Li") ? "It rounds to whole numbers, so scale the pixels up" : "Use more bins")
-                           << ", or use another method.");
+  return std::nullopt;
 }
 
-/** Casts a calculator's result to the pixel type, as ITK does. But truncation moves a negative threshold up, and where
- * that would put every pixel in one class, it is rounded down. */
-inline cudaintensity::Number
-ToPixelThreshold(double threshold, cudaintensity::PixelType type, const cudaintensity::Extrema & extrema)
+/** The threshold that a calculator finds. Its GetThreshold() returns it afterwards. */
+template <typename TPixel>
+TPixel
+Calculate(HistogramThresholdCalculator<ItkHistogram, TPixel> & calculator,
+          const cudaintensity::Histogram &                     histogram,
+          const cudaintensity::Interrupt &                     interrupt)
 {
-  using cudaintensity::Number;
-  if (!IsInteger(type))
+  const std::optional<cudaintensity::Method> method = MethodOf(calculator);
+  if (!method)
   {
-    return type == cudaintensity::PixelType::Float32 ? static_cast<float>(threshold) : threshold;
+    calculator.ResetPipeline();
+    calculator.SetInput(ToItk(histogram));
+    calculator.Update();
+    calculator.SetInput(nullptr);
+    return calculator.GetThreshold();
   }
-  const Number truncated = std::isnan(threshold) ? 0 : std::trunc(threshold);
-  const bool   swallowsMaximum = truncated > threshold && truncated == extrema.maximum && truncated > extrema.minimum;
-  return Dispatch(type, [value = truncated - swallowsMaximum](auto zero) {
-    using Limits = std::numeric_limits<decltype(zero)>;
-    return std::clamp<Number>(value, Limits::lowest(), Limits::max()) + 0;
-  });
+
+  cudaintensity::CalculatorSettings settings;
+  if (method == cudaintensity::Method::Otsu)
+  {
+    settings.binMidpoint =
+      static_cast<OtsuThresholdCalculator<ItkHistogram, TPixel> &>(calculator).GetReturnBinMidpoint();
+  }
+  if (method == cudaintensity::Method::Intermodes)
+  {
+    const auto & intermodes = static_cast<IntermodesThresholdCalculator<ItkHistogram, TPixel> &>(calculator);
+    settings.smoothingIterations = intermodes.GetMaximumSmoothingIterations();
+    settings.interMode = intermodes.GetUseInterMode();
+  }
+  const auto threshold =
+    static_cast<TPixel>(ItkThreshold(*method, histogram, cudaintensity::PixelTypeOf<TPixel>(), settings, interrupt));
+  calculator.GetOutput()->Set(threshold);
+  return threshold;
 }
 
 } // namespace itk::CudaDetail

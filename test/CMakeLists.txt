@@ -22,6 +22,7 @@ function(cudaintensity_add_test name folder)
 endfunction()
 
 cudaintensity_add_test(OperationsTest operations)
+cudaintensity_add_test(RecipesTest recipes CudaIntensityRecipes)
 
 find_package(ITK REQUIRED COMPONENTS ITKThresholding ITKIOGDCM ITKIOMeta ITKIONIFTI ITKIOPNG)
 add_executable(ItkOnly programs/ItkOnly.cxx)

@@ -32,8 +32,8 @@ target_link_libraries(WrappedTypes PRIVATE CudaIntensity::Filters)
 target_compile_options(WrappedTypes PRIVATE -O1) # The pixel loops are all in the core.
 set_target_properties(WrappedTypes PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 
-nanobind_add_module(_native STABLE_ABI NB_SUPPRESS_WARNINGS native/Arrays.cxx native/Exchange.cxx native/Filters.cxx
-                    native/Module.cxx)
-target_link_libraries(_native PRIVATE WrappedTypes CudaIntensityResults)
+nanobind_add_module(_native STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS native/Arrays.cxx native/Exchange.cxx native/Filters.cxx
+                    native/Module.cxx native/Thresholds.cxx)
+target_link_libraries(_native PRIVATE WrappedTypes CudaIntensity::Filters CudaIntensityRecipes)
 set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/../itk")
 install(TARGETS _native CudaIntensityCore LIBRARY DESTINATION cudaintensity)

@@ -2,6 +2,7 @@
 
 #include "Text.h"
 #include "io/Geometry.h"
+#include "recipes/Maps.h"
 
 #include <cstring>
 
@@ -277,9 +278,7 @@ AsScalar(std::unique_ptr<Reader> image, std::optional<unsigned int> channel)
   }
   if (!channel && image->header.colour == Colour::Rgb)
   {
-    // ITK's weights and arithmetic, so that an RGB file gives what ITK's reader gives.
-    return Reduce(std::move(image),
-                  [](const auto * rgb) { return (2125.0 * rgb[0] + 7154.0 * rgb[1] + 721.0 * rgb[2]) / 10000.0; });
+    return Reduce(std::move(image), [](const auto * rgb) { return recipes::Luminance(rgb); });
   }
   if (!channel && image->header.colour == Colour::None)
   {

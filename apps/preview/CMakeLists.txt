@@ -1,7 +1,7 @@
 add_library(CudaIntensityPreview STATIC Files.cxx Frame.cxx HistogramPanel.cxx Pictures.cxx PlanePanel.cxx Slices.cxx
                                         Surface.cxx Ticks.cxx)
 target_include_directories(CudaIntensityPreview PUBLIC ..)
-target_link_libraries(CudaIntensityPreview PUBLIC CudaIntensityCore PRIVATE CudaIntensityResults ${CMAKE_DL_LIBS})
+target_link_libraries(CudaIntensityPreview PUBLIC CudaIntensityCore PRIVATE CudaIntensityRecipes ${CMAKE_DL_LIBS})
 
 # A library that is loaded on first use, from the folder that holds the core.
 function(cudaintensity_add_preview_module name source library)

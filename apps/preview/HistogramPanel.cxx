@@ -46,7 +46,7 @@ struct Scale
 Number
 EdgeOf(const Edges & edges, std::size_t bin)
 {
-  return edges.firstInteger ? *edges.firstInteger + bin - 0.5L : edges.values[bin];
+  return edges.firstInteger ? (*edges.firstInteger + bin - 0.5L) * edges.unit : edges.values[bin];
 }
 
 std::uint64_t
@@ -247,7 +247,7 @@ Draw(Canvas & canvas, const Box & box, const HistogramPanel & panel)
     canvas.Stroke({ { box.left - TickLength, level }, { box.left, level } }, Ink, Hairline);
     canvas.Text({ box.left - LabelGap, level + 2.9 }, tick.label, { Anchor::End });
   }
-  for (const Tick & tick : ValueTicks(canvas, x, panel.edges.firstInteger.has_value()))
+  for (const Tick & tick : ValueTicks(canvas, x, panel.edges.firstInteger && panel.edges.unit >= 1))
   {
     canvas.Stroke({ { x(tick.value), box.Bottom() }, { x(tick.value), box.Bottom() + TickLength } }, Ink, Hairline);
     canvas.Text({ x(tick.value), box.Bottom() + 12 }, tick.label, { Anchor::Middle });

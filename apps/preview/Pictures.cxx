@@ -201,8 +201,10 @@ DrawPreview(const Picture &      picture,
   }
 
   const bool        binary = !segmentation.classes && !segmentation.thresholds.empty();
-  const std::string subtitle = Describe(slices) + "; " + segmentation.method + (binary ? ": foreground " : ": ") +
-                               RuleOf(segmentation, slices.type, bars.edges);
+  const std::string subtitle =
+    Describe(slices) + "; " + segmentation.method + (binary ? ": foreground " : ": ") +
+    RuleOf(segmentation, slices.type, bars.edges) +
+    (segmentation.outliers == 0 ? "" : "; outliers: " + std::to_string(segmentation.outliers));
   WritePage(picture, { axes.Right() + RightOfAxes, axes.Bottom() + BelowAxes + Gap }, subtitle, [&](Canvas & canvas) {
     const PlanePanel planes(slices);
     for (std::size_t i = 0; i < boxes.size(); ++i)

@@ -2,7 +2,7 @@
 
 #include "Palette.h"
 #include "Ticks.h"
-#include "results/Results.h"
+#include "recipes/Maps.h"
 
 #include <cmath>
 
@@ -75,24 +75,13 @@ std::vector<std::uint8_t>
 LabelsOf(const Slices::Plane & plane, PixelType type, const Segmentation & segmentation)
 {
   std::vector<std::uint8_t> labels(CountOf(plane));
-  if (segmentation.thresholds.empty())
-  {
-    return labels;
-  }
-  std::optional<Mask> mask;
+  std::optional<Mask>       mask;
   if (!plane.mask.empty())
   {
     mask = { DenseView(plane.mask.data(), PixelType::UInt8, labels.size()) };
   }
   Pixels pixels(DenseView(plane.pixels.data(), type, labels.size()), mask, { Execution::Host });
-  if (segmentation.classes)
-  {
-    results::Classify(pixels, segmentation.thresholds, { labels.data() });
-  }
-  else
-  {
-    results::Segment(pixels, segmentation.thresholds[0], segmentation.invert, 1, { labels.data() });
-  }
+  recipes::Segment(pixels, segmentation.thresholds, { segmentation.classes, segmentation.invert }, { labels.data() });
   return labels;
 }
 

@@ -69,7 +69,7 @@ public:
   std::vector<Plane> planes;
 };
 
-/** One way to segment an image: the arguments of results::Segment, or with `classes` of results::Classify. */
+/** One way to segment an image: the arguments of recipes::Segment. */
 struct Segmentation
 {
   /** The method's name. */
@@ -80,6 +80,8 @@ struct Segmentation
   bool invert = false;
   /** The output is labels. */
   bool classes = false;
+  /** The pixels that were set aside. */
+  std::uint64_t outliers = 0;
 };
 
 /** A picture to write. */

@@ -8,7 +8,7 @@ add_library(CudaIntensityVTK SHARED ${sources})
 add_library(CudaIntensity::VTK ALIAS CudaIntensityVTK)
 target_include_directories(CudaIntensityVTK PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(CudaIntensityVTK PUBLIC CudaIntensity::CudaIntensity VTK::CommonExecutionModel
-                      PRIVATE CudaIntensityResults)
+                      PRIVATE CudaIntensityRecipes)
 # No pixel passes through this code, so optimizing thirty filters would only lengthen the build.
 target_compile_options(CudaIntensityVTK PRIVATE -O0)
 set_target_properties(

@@ -3,7 +3,8 @@
 #include "SharedPixels.h"
 #include "itkCudaThresholdFilter.h"
 #include "itkImageToImageFilter.h"
-#include "results/Results.h"
+#include "recipes/Maps.h"
+#include "recipes/ThresholdPlan.h"
 
 #include <vtkInformationVector.h>
 #include <vtkObjectFactory.h>
@@ -25,10 +26,10 @@ class AutoThresholdFilter : public itk::CudaThresholdFilter<AutoThresholdFilter<
 public:
   itkCudaFilterMacro(AutoThresholdFilter);
 
-  results::Request request{};
+  recipes::Request request{};
   bool             invert = false;
   /** Chosen by the update, unless it is known before. */
-  std::optional<Number> threshold{};
+  recipes::Choice choice{};
 
 private:
   AutoThresholdFilter() = default;
@@ -38,15 +39,17 @@ private:
   {
     constexpr PixelType type = PixelTypeOf<T>();
     const auto          choose = [this](const Pieces & pieces) {
-      if (!threshold)
+      if (choice.thresholds.empty())
       {
-        threshold = results::ChooseThresholds(type, results::ThresholdHistogramOf(pieces, type, request), request)[0];
+        recipes::ThresholdPlan plan(type, request);
+        plan.Run(pieces);
+        choice = plan.Choose({}, this->OnAbort());
       }
     };
     const auto apply = [this](Pixels & pixels, const Output & output) {
-      results::Segment(pixels, threshold.value(), invert, UINT8_MAX, output);
+      recipes::Segment(pixels, choice.thresholds, { false, invert, UINT8_MAX }, output);
     };
-    this->Run({ threshold ? 0 : PassesForHistogram(type, 1), choose, apply, false });
+    this->Run({ choice.thresholds.empty() ? PassesForHistogram(type, 1) : 0, choose, apply, false });
   }
 };
 
@@ -62,6 +65,7 @@ vtkCudaImageAutoThreshold::PrintSelf(ostream & os, vtkIndent indent)
   os << indent << "NumberOfBins: " << this->NumberOfBins << '\n';
   os << indent << "Invert: " << (this->Invert ? "On" : "Off") << '\n';
   os << indent << "Threshold: " << this->GetThreshold() << '\n';
+  os << indent << "NumberOfOutliers: " << this->NumberOfOutliers << '\n';
 }
 
 double
@@ -94,6 +98,7 @@ vtkCudaImageAutoThreshold::Compute(const Scalars & input, vtkInformation * outIn
   if (this->ThresholdTime < std::max(this->GetMTime(), input.Image->GetMTime()))
   {
     this->Threshold.reset();
+    this->NumberOfOutliers = 0;
   }
   const Region region = WantedRegion(*input.Image, *outInfo);
   if (region.GetNumberOfPixels() == 0)
@@ -109,11 +114,15 @@ vtkCudaImageAutoThreshold::Compute(const Scalars & input, vtkInformation * outIn
       filter->request.bins = this->NumberOfBins;
     }
     filter->invert = this->Invert;
-    filter->threshold = this->Threshold;
+    if (this->Threshold)
+    {
+      filter->choice = { { *this->Threshold }, this->NumberOfOutliers };
+    }
     filter->SetInput(Borrow<Pixel>(*input.Image, input.Data));
     filter->GetOutput()->SetRequestedRegion(region);
     this->Run(*filter);
-    this->Threshold = filter->threshold;
+    this->Threshold = filter->choice.thresholds.at(0);
+    this->NumberOfOutliers = filter->choice.outliers;
     HandOver(*filter->GetOutput(), *input.Image, *vtkImageData::GetData(outInfo));
   });
   this->ThresholdTime.Modified();

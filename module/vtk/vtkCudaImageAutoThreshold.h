@@ -35,8 +35,8 @@ public:
   /** As set. */
   vtkGetMacro(Method, std::string);
 
-  /** The threshold is the one that ITK's filter finds with this many bins. The default, 0, means 256, except that Otsu
-   * gives integers one bin for each value if 65,536 suffice. */
+  /** The threshold is the one that ITK's filter finds with this many bins. The default, 0, chooses bins that suit the
+   * pixels, and sets far outliers aside. */
   vtkSetMacro(NumberOfBins, unsigned int);
   /** As set. */
   vtkGetMacro(NumberOfBins, unsigned int);
@@ -51,6 +51,9 @@ public:
   /** The threshold of the last update, or NaN if there is none. */
   [[nodiscard]] double
   GetThreshold() const;
+
+  /** The pixels that the last update set aside as far outliers. They are still compared with the threshold. */
+  vtkGetMacro(NumberOfOutliers, vtkTypeUInt64);
 
 private:
   vtkCudaImageAutoThreshold() = default;
@@ -70,6 +73,7 @@ private:
   bool         Invert = false;
 
   std::optional<cudaintensity::Number> Threshold{};
+  vtkTypeUInt64                        NumberOfOutliers = 0;
   vtkTimeStamp                         ThresholdTime{};
 };
 

@@ -80,6 +80,117 @@ TEST_F(Results, OneHotPixelDoesNotMoveOtsusThreshold)
   EXPECT_NEAR(result["foreground_fraction"].get<double>(), 1.0 / 3, 0.01);
 }
 
+TEST_F(Results, OutliersAreSetAsideAndCounted)
+{
+  Scan scan = RandomScan({ 60, 50 }, PixelType::Float32);
+  scan.values[7] = scan.values[2000] = NAN;
+  Save("in.mha", scan);
+  const Json clean = Succeed({ "threshold", "in.mha", "--method", "li" });
+  EXPECT_EQ(clean["outliers"], 0);
+
+  scan.values[7] = 1e30;
+  scan.values[2000] = -1e9;
+  Save("in.mha", scan);
+  for (const char * memory : { "1G", "20K" })
+  {
+    const Json result = Succeed({ "threshold", "in.mha", "--method", "li", "--memory", memory });
+    EXPECT_EQ(result["outliers"], 2);
+    EXPECT_EQ(result["threshold"], clean["threshold"]);
+  }
+  EXPECT_TRUE(Contains(Execute({ "threshold", "in.mha", "--preview", "in.svg" }).out, "2 outliers set aside"));
+  EXPECT_TRUE(Contains(Contents("in.svg"), "outliers: 2"));
+}
+
+TEST_F(Results, AllMethodsSplitTwoValuesAndLeaveAFlatFrameEmpty)
+{
+  for (const auto & [values, fraction] : { std::pair(Values{ 1, 2 }, 0.5), { Values{ 200, 200 }, 0 } })
+  {
+    SaveRow("in.mha", PixelType::UInt8, values);
+    const Json methods = Succeed({ "threshold", "in.mha", "--method", "all" })["methods"];
+    ASSERT_EQ(methods.size(), 12U);
+    for (const Json & row : methods)
+    {
+      EXPECT_EQ(row["foreground_fraction"], fraction) << row;
+    }
+  }
+}
+
+TEST_F(Results, JsonHasTheOptionsAndTheShareOfThePixelsThatCounted)
+{
+  for (const PixelType type : { PixelType::Int16, PixelType::Float32 })
+  {
+    SaveRow("in.mha", type, { -3000, 1, 1, 1, 9, 500, 500, 9, 9, 9 });
+    SaveRow("mask.mha", PixelType::UInt8, { 1, 1, 1, 1, 1, 1, 1, 0, 0, 0 });
+    Words      words{ "threshold", "in.mha", "--method", "Li", "--mask", "mask.mha", "--range", "0", "10" };
+    const Json result = Succeed(words);
+    EXPECT_EQ(result["options"], Json::parse(R"({"method": "li", "value": null, "classes": null, "invert": false,
+      "per_frame": false, "bins": null, "range": [0, 10], "mask": "mask.mha", "channel": null, "series": null})"));
+    EXPECT_EQ(result["counted"], 4);
+    EXPECT_EQ(result["minimum"], -3000);
+    EXPECT_EQ(result["foreground_fraction"], 0.3);
+    EXPECT_EQ(result["counted_foreground_fraction"], 0.25);
+    words.emplace_back("--invert");
+    EXPECT_EQ(Succeed(words)["counted_foreground_fraction"], 0.75);
+  }
+  SaveRow("in.mha", PixelType::Float32, { -HUGE_VAL, 1, 9, HUGE_VAL, HUGE_VAL, NAN });
+  EXPECT_EQ(Succeed({ "threshold", "in.mha" })["counted_foreground_fraction"], 0.5);
+  EXPECT_EQ(Succeed({ "threshold", "in.mha", "--invert" })["counted_foreground_fraction"], 0.5);
+}
+
+TEST_F(Results, SeparabilityTellsAnEmptyWellFromAFullOne)
+{
+  const auto separability = [](const Values & values, Words options = {}) {
+    SaveRow("in.mha", PixelType::Int16, values);
+    options.insert(options.begin(), { "threshold", "in.mha" });
+    return Succeed(options)["separability"].get<double>();
+  };
+  EXPECT_EQ(separability({ 5, 5, 5 }), 0);
+  EXPECT_EQ(separability({ 5, 5, 70 }), 1);
+  EXPECT_DOUBLE_EQ(separability({ 0, 1, 2, 3 }), 0.8);
+  EXPECT_DOUBLE_EQ(separability({ 0, 1, 2, 3 }, { "--bins", "4", "--method", "yen" }), 0.8);
+}
+
+TEST_F(Results, AValueIsUsedAsTheThreshold)
+{
+  SaveRow("in.mha", PixelType::UInt8, { 1, 2, 3, 200 });
+  EXPECT_EQ(Thresholded({ "--value", "2" }), (Values{ 0, 0, 255, 255 }));
+  EXPECT_EQ(Thresholded({ "--value", "1.5", "--invert" }), (Values{ 255, 0, 0, 0 }));
+  EXPECT_EQ(Thresholded({ "--value", "-4" }), (Values{ 255, 255, 255, 255 }));
+  EXPECT_EQ(Execute({ "threshold", "in.mha", "--value", "3" }).out, "threshold 3 (value), 25.0% foreground\n");
+  EXPECT_TRUE(Refuses({ "threshold", "in.mha", "--value", "nan" }, "not a finite number"));
+  EXPECT_TRUE(Refuses({ "threshold", "in.mha", "--value", "3", "--method", "li" }, "excludes"));
+}
+
+TEST_F(Results, AReportedThresholdGivesTheSameMaskAsAValue)
+{
+  for (const PixelType type : { PixelType::Float32, PixelType::Float64 })
+  {
+    SaveRow("in.mha", type, { 0.1, 0.1 });
+    EXPECT_EQ(Thresholded({ "--value", Succeed({ "threshold", "in.mha" })["threshold"].dump() }), (Values{ 0, 0 }));
+    EXPECT_EQ(Thresholded({ "--value", "0.1" }), (Values{ 0, 0 }));
+  }
+}
+
+TEST_F(Results, EachFrameGetsItsOwnThresholdAndAnEmptyOneStopsNothing)
+{
+  const Values values{ 1, 2, 8, 9, NAN, NAN, NAN, NAN, 900, 100, 101, 102 };
+  for (const std::vector<std::size_t> & size : { std::vector<std::size_t>{ 2, 2, 3 }, { 2, 1, 2, 3 } })
+  {
+    Save("in.mha", { size, PixelType::Float32, values });
+    EXPECT_EQ(Thresholded({ "--per-frame" }), (Values{ 0, 0, 255, 255, 0, 0, 0, 0, 255, 0, 0, 0 }));
+    const Json frames = Succeed({ "threshold", "in.mha", "--per-frame", "--preview", "frame.svg" })["frames"];
+    ASSERT_EQ(frames.size(), 3U);
+    EXPECT_EQ(frames[0]["threshold"], 2);
+    EXPECT_TRUE(frames[1]["threshold"].is_null());
+    EXPECT_EQ(frames[2]["foreground_fraction"], 0.25);
+    EXPECT_TRUE(Contains(Contents("frame.svg"), "frame 1"));
+    EXPECT_EQ(Lines(Execute({ "threshold", "in.mha", "--per-frame" }).out).at(2),
+              "frame 2: threshold 102 (otsu), 25.0% foreground");
+  }
+  SaveRow("in.mha", PixelType::UInt8, { 1, 9 });
+  EXPECT_EQ(Succeed({ "threshold", "in.mha", "--per-frame" })["frames"].size(), 1U);
+}
+
 TEST_F(Results, OtsusThresholdIsTheLowerClassesLargestValue)
 {
   SaveRow("in.mha", PixelType::Int32, { -1000, -997, 4000, 4001 });
@@ -92,7 +203,7 @@ TEST_F(Results, OtherBinsGiveWhatItksFiltersGive)
   Save("in.mha", scan);
   EXPECT_EQ(Succeed({ "threshold", "in.mha", "--bins", "37" })["threshold"],
             ItkThreshold<itk::OtsuThresholdImageFilter>(scan, 37));
-  EXPECT_EQ(Succeed({ "threshold", "in.mha", "--method", "TriAngle" })["threshold"],
+  EXPECT_EQ(Succeed({ "threshold", "in.mha", "--method", "TriAngle", "--bins", "256" })["threshold"],
             ItkThreshold<itk::TriangleThresholdImageFilter>(scan, 256));
 }
 

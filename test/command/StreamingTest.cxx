@@ -44,6 +44,17 @@ TEST_F(Streaming, AMaskStreamsInStepWithItsImage)
   }
 }
 
+TEST_F(Streaming, FramesStreamWithTheirMask)
+{
+  Save("in.nii.gz", RandomScan({ 61, 47, 5 }, PixelType::Float32));
+  Succeed({ "threshold", "in.nii.gz", "mask.mha" });
+  const Json whole = Succeed({ "threshold", "in.nii.gz", "a.mha", "--per-frame", "--mask", "mask.mha" });
+  const Json streamed =
+    Succeed({ "threshold", "in.nii.gz", "b.mha", "--per-frame", "--mask", "mask.mha", "--memory", "20K" });
+  EXPECT_EQ(streamed["frames"], whole["frames"]);
+  EXPECT_EQ(Load("b.mha").values, Load("a.mha").values);
+}
+
 TEST_F(Streaming, ALargeFileTakesLittleMemoryWithOrWithoutABudget)
 {
   SaveSparse("in.mha", 1024);

@@ -9,6 +9,8 @@
 #include "itkNiftiImageIO.h"
 #include "itkPNGImageIO.h"
 
+#include <future>
+
 namespace cudaintensity::test
 {
 namespace
@@ -199,32 +201,64 @@ TEST_P(Methods, NoneReadsOutsideItsHistogram)
 {
   using Li = itk::CudaLiThresholdImageFilter<Series<float>, Labels>;
   using Triangle = itk::CudaTriangleThresholdImageFilter<Series<float>, Labels>;
-  itk::Object::GlobalWarningDisplayOff();
   EXPECT_EQ(Updated(On<Li>(Row<Series<float>>({ -5.25, -5.25 })))->GetThreshold(), -5.25);
   EXPECT_EQ(Updated(On<Triangle>(Row<Series<float>>({ 7.5, 7.5 })))->GetThreshold(), 7.5);
   EXPECT_EQ(
     Updated(On<itk::CudaRenyiEntropyThresholdImageFilter<Labels, Labels>>(Row<Labels>({ 0, 0 })))->GetThreshold(), 0);
-  EXPECT_TRUE(Refuses(On<Li>(Row<Series<float>>({ 0.1, 0.2, 0.4 })), { "Li", "scale" }));
-  itk::Object::GlobalWarningDisplayOn();
+  EXPECT_TRUE(Same(OutputOf(On<Li>(Row<Series<float>>({ 0.1, 0.15, 0.4 }))), Of(PixelType::UInt8, { 255, 255, 0 })));
 }
 
-TEST(Calculators, GiveTheSameThresholdsPast2To31Pixels)
+TEST_P(Methods, TwoValuesOnWhichItkNeverEndsGetTheirOneSplit)
 {
-  using itk::CudaDetail::ItkHistogram;
-  Histogram few{ { MakeEdges({ 0, 8000 }, 8) }, { 900, 400, 30, 9, 80, 500, 310, 20 }, { { 0, 8000 } } };
-  Histogram many = few;
-  for (std::uint64_t & count : many.counts)
-  {
-    count <<= 23;
-  }
-  const auto expectSame = [&](const auto & calculator) {
-    EXPECT_EQ(itk::CudaDetail::CalculateSafely(*calculator, many), itk::CudaDetail::CalculateSafely(*calculator, few))
-      << calculator->GetNameOfClass();
+  EXPECT_TRUE(Same(OutputOf(On<itk::CudaLiThresholdImageFilter<Labels, Labels>>(Row<Labels>({ 1, 2 }))),
+                   Of(PixelType::UInt8, { 255, 0 })));
+
+  Numbers values(873, -1000);
+  values.resize(1000, 1000);
+  const auto filter = On<itk::CudaHistogramThresholdImageFilter<Series<short>, Labels>>(Row<Series<short>>(values));
+  filter->SetCalculator(itk::KittlerIllingworthThresholdCalculator<itk::Statistics::Histogram<double>, short>::New());
+  const Samples output = OutputOf(filter);
+  EXPECT_EQ(std::count(output.bytes.begin(), output.bytes.end(), 0), 127);
+}
+
+TEST_P(Methods, SmallPixelsGetTheMaskOfLargeOnes)
+{
+  using Image = Series<float>;
+  const auto expect = [](const auto & filter) {
+    for (const Number scale : { 1.0L, 1.0L / 4095, 1e-13L })
+    {
+      Numbers values;
+      for (int i = 0; i < 1000; ++i)
+      {
+        values.push_back(scale * ((i < 900 ? 250 : 800) + i * 37 % 101));
+      }
+      filter->SetInput(Row<Image>(values));
+      const Samples output = OutputOf(filter);
+      EXPECT_NEAR(std::count(output.bytes.begin(), output.bytes.end(), output.bytes.back()), 100, 15)
+        << filter->GetNameOfClass() << " at " << ToString(scale);
+    }
   };
-  expectSame(itk::LiThresholdCalculator<ItkHistogram>::New());
-  expectSame(itk::MaximumEntropyThresholdCalculator<ItkHistogram>::New());
-  expectSame(itk::ShanbhagThresholdCalculator<ItkHistogram>::New());
-  expectSame(itk::YenThresholdCalculator<ItkHistogram>::New());
+  expect(itk::CudaHuangThresholdImageFilter<Image, Labels>::New());
+  expect(itk::CudaLiThresholdImageFilter<Image, Labels>::New());
+  expect(itk::CudaOtsuThresholdImageFilter<Image, Labels>::New());
+  for (const bool valley : { false, true })
+  {
+    const auto multi = itk::CudaOtsuMultipleThresholdsImageFilter<Image, Labels>::New();
+    multi->SetValleyEmphasis(valley);
+    expect(multi);
+  }
+}
+
+TEST_P(Methods, ALongCalculationCanBeAborted)
+{
+  const auto filter = On<itk::CudaIntermodesThresholdImageFilter<Series<float>, Labels>>(Row<Series<float>>({ 1, 1 }));
+  filter->SetMaximumSmoothingIterations(std::numeric_limits<itk::SizeValueType>::max());
+  auto update = std::async(std::launch::async, [&filter] { filter->Update(); });
+  while (update.wait_for(std::chrono::milliseconds(100)) == std::future_status::timeout)
+  {
+    filter->AbortGenerateDataOn();
+  }
+  EXPECT_TRUE(Throws<itk::ProcessAborted>([&update] { update.get(); }));
 }
 
 TEST_P(Methods, NoneLosesAClassToTruncation)

@@ -100,8 +100,16 @@ def test_every_16_bit_float_is_widened_exactly(dtype):
 
 def test_bools_count_as_zero_and_one():
     a = scan() > 60
-    assert results(ci, a) == results(ci, a.astype("uint8"))
-    assert np.array_equal(ci.segment(a), a)
+    assert results(ci, a, range=(0, 1)) == results(ci, a.astype("uint8"), range=(0, 1))
+    assert np.array_equal(ci.histogram(a)[0], ci.histogram(a.astype("uint8"))[0])
+    assert ci.minmax(a) == (0, 1)
+    assert np.array_equal(ci.log(a), ci.log(a.astype("uint8")))
+    assert np.array_equal(ci.segment(a, bins=2), a)
+
+
+def test_false_and_true_fill_the_first_two_bins():
+    a = np.arange(100) >= 70
+    assert [ci.histogram(a, bins)[0].tolist() for bins in (1, 2, 3)] == [[100], [70, 30], [70, 30, 0]]
 
 
 def test_a_masked_arrays_mask_is_honoured_beside_another():
@@ -120,6 +128,80 @@ def test_an_xarray_keeps_its_labels_and_aligns_its_mask():
     mask = a > 25
     found = ci.segment(a, mask=mask.T)
     assert found.identical(a.copy(data=ci.segment(a.data, mask=mask.data)))
+
+
+def test_an_xarrays_mask_is_aligned_by_its_coordinates_and_broadcast_by_name():
+    a = xr.DataArray(scan(shape=(3, 20, 20)), dims=("t", "y", "x"), coords={"x": np.arange(20) * 0.5})
+    wider = xr.DataArray(np.arange(30) % 3 > 0, coords={"x": np.arange(29, -1, -1) * 0.5})
+    assert np.array_equal(ci.segment(a, mask=wider), ci.segment(a.data, mask=wider.data[::-1][:20]))
+    frames = xr.DataArray([True, False, True], dims="t")
+    assert ci.minmax(a, mask=frames) == ci.minmax(a.data[::2])
+    for mask, words in ((wider[:20], "x = 0.0"), (frames.rename(t="z"), "z"), (wider[[0, 0]], "repeat")):
+        with pytest.raises(ValueError, match=words):
+            ci.threshold(a, mask=mask)
+
+
+def test_an_xarrays_dimensions_are_pooled_by_name_and_label_the_results():
+    a = xr.DataArray(scan(), dims=("t", "y", "x"), coords={"t": np.arange(9) * 2, "x": np.arange(41)})
+    found = ci.threshold(a, axis=("y", "x"))
+    assert found.identical(xr.DataArray(ci.threshold(a.data, axis=(1, 2)), coords={"t": a.t}))
+    assert ci.segment(a, axis=("y", "x")).identical(a > found)
+    assert ci.minmax(a, axis="t")[1].identical(a.max("t"))
+    assert ci.threshold(a, axis=("y", "x"), classes=3).dims == ("t", "threshold")
+    assert [part.dims for part in ci.histogram(a, axis=("y", "x"))] == [("t", "bin"), ("t", "edge")]
+    with pytest.raises(ValueError, match="t, y, x"):
+        ci.threshold(a, axis="z")
+
+
+@given(st.sampled_from([(41,), (30, 1), (9, 1, 41), ()]), st.sampled_from(["bool", "float32"]))
+def test_a_mask_broadcasts(shape, dtype):
+    mask = np.asarray(scan(shape=shape, seed=1) > 20, dtype)
+    assert results(ci, scan(), mask=mask) == results(ci, scan(), mask=np.broadcast_to(mask, (9, 30, 41)).copy())
+
+
+def test_classes_are_labels_between_the_thresholds():
+    a = scan()
+    for options in ({}, {"bins": 64}):
+        thresholds = ci.threshold(a, classes=4, **options)
+        labels = ci.segment(a, classes=4, **options)
+        assert (thresholds.shape, labels.dtype) == ((3,), np.uint8)
+        assert np.array_equal(labels, np.digitize(a, thresholds, right=True))
+    assert np.array_equal(ci.threshold(a, classes=4, axis=(1, 2))[5], ci.threshold(a[5], classes=4))
+
+
+def test_invert_marks_the_dark_pixels_but_never_nan_or_those_outside_the_mask():
+    a = np.array([np.nan, 0, 1, 1, 9, 10])
+    assert ci.segment(a, invert=True, mask=np.arange(6) != 3).tolist() == [False, True, True, False, False, False]
+
+
+def test_histogram_and_minmax_take_an_axis_and_a_mask():
+    a, mask = scan("int16"), scan(seed=1) > 40
+    least, greatest = ci.minmax(a, mask, (0, 2))
+    assert least.dtype == a.dtype
+    assert np.array_equal(least, a.min((0, 2), where=mask, initial=999))
+    assert np.array_equal(greatest, a.max((0, 2), where=mask, initial=0))
+    assert ci.minmax(a, mask) == ci.minmax(a, mask, (0, 1, 2)) == (least.min(), greatest.max())
+    counts, edges = ci.histogram(a, 7, mask=mask, axis=2)
+    assert (counts.shape, edges.shape) == ((9, 30, 7), (9, 30, 8))
+    assert all(map(np.array_equal, (counts[3, 4], edges[3, 4]), ci.histogram(a[3, 4], 7, mask=mask[3, 4])))
+    assert ci.histogram(a[:0], 7, axis=2)[0].shape == (0, 30, 7)
+
+
+@pytest.mark.parametrize("method", ci.METHODS)
+def test_an_item_with_nothing_in_it_stops_no_batch(method):
+    a = scan(shape=(4, 500))
+    a[1], a[2], a[3] = np.nan, 900, 50
+    options = {"method": method, "range": (0, 200), "axis": 1}
+    assert np.array_equal(ci.threshold(a, **options), [ci.threshold(a[0], method), np.nan, np.nan, 50], equal_nan=True)
+    assert ci.segment(a, **options).any(1).tolist() == [True, False, False, False]
+    assert not ci.segment(a, bins=32, **options)[1:3].any()
+
+
+def test_an_empty_item_of_integers_has_no_pixel_above_its_threshold_or_between_its_extrema():
+    a, mask = scan("int16", (2, 50)), np.array([[0], [1]])
+    assert ci.threshold(a, mask=mask, axis=1).tolist() == [32767, ci.threshold(a[1])]
+    assert [part[0] for part in ci.minmax(a, mask, 1)] == [32767, -32768]
+    assert np.isnan(ci.threshold(a, mask=mask, axis=1, classes=3)[0]).all()
 
 
 def test_dlpack_alone_is_enough():
@@ -173,6 +255,12 @@ class BadPointer:
         (lambda: ci.threshold(scan(), range=(500, 600)), ValueError, "range"),
         (lambda: ci.threshold(scan(), mask=np.ones(3)), ValueError, "shape"),
         (lambda: ci.threshold(scan(), mask=np.zeros_like(scan())), ValueError, "mask"),
+        (lambda: ci.threshold(scan(), mask=np.ones((2, 9, 30, 41))), ValueError, "broadcast"),
+        (lambda: ci.threshold(scan(), axis="x"), ValueError, "xarray"),
+        (lambda: ci.threshold(scan(), classes=1), ValueError, "classes"),
+        (lambda: ci.threshold(scan(), classes=2.5), TypeError, "classes"),
+        (lambda: ci.threshold(scan(), "li", classes=3), ValueError, "otsu"),
+        (lambda: ci.segment(scan(), classes=3, invert=True), ValueError, "invert"),
         (lambda: ci.threshold(scan(), axis=3), ValueError, "axis"),
         (lambda: ci.minmax(BadPointer()), ValueError, "GPU"),
     ],

@@ -71,6 +71,51 @@ def test_a_batch_is_thresholded_item_by_item():
         )
 
 
+def test_every_function_takes_an_axis_classes_and_a_mask_that_broadcasts():
+    a, mask = scan(), scan(shape=(30, 1), seed=1) > 40
+    lazy = da.from_array(a, (2, 8, 20))
+    for axis in (None, 1, (0, 2)):
+        for call in (
+            lambda x, **options: ci.threshold(x, classes=3, return_outliers=True, **options),
+            lambda x, **options: (ci.segment(x, classes=3, **options), ci.segment(x, invert=True, **options)),
+            ci.histogram,
+            ci.minmax,
+        ):
+            with dask.config.set({"array.chunk-size": "2KiB"}):
+                found = call(lazy, mask=da.from_array(mask, 7) if axis == 1 else mask, axis=axis)
+            for part, expected in zip(found, call(a, mask=mask, axis=axis), strict=True):
+                assert np.array_equal(np.asarray(part), expected, equal_nan=True)
+
+
+def with_outliers():
+    a = scan()
+    a[0, 0, 0], a[4, 5, 6], a[8, 1, 1] = 1e30, -1e9, 4000
+    return a
+
+
+def test_outliers_are_set_aside_as_in_memory():
+    a = with_outliers()
+    lazy = da.from_array(a, 8)
+    assert ci.threshold(lazy, return_outliers=True) == ci.threshold(a, return_outliers=True) == (ci.threshold(a), 3)
+    assert results(ci, lazy) == results(ci, a)
+
+
+@pytest.mark.parametrize(("dtype", "passes"), [("uint16", 1), ("float32", 2)])
+def test_a_clean_array_is_read_no_more_often_than_it_must_be(dtype, passes):
+    reads = []
+
+    def read(block):
+        reads.append(block.shape)
+        return block
+
+    lazy = da.from_array(scan(dtype), (3, -1, -1)).map_blocks(read, meta=scan(dtype))
+    ci.threshold(lazy)
+    assert len(reads) == 3 * passes
+    reads.clear()
+    ci.segment(lazy).compute()
+    assert len(reads) <= 3 * (passes + 1)
+
+
 def test_segment_and_log_compute_nothing_until_asked():
     lazy = da.from_array(scan(), 8)
     with dask.config.set(scheduler=lambda *_, **__: pytest.fail("it was computed")):
@@ -105,6 +150,13 @@ def test_a_zarr_array_larger_than_the_workers_memory_is_thresholded(client, tmp_
 
 def test_a_persisted_array_is_read_again_in_each_pass(client):
     assert results(ci, da.from_array(scan(), 16).persist()) == results(ci, scan())
+
+
+def test_a_lazy_mask_makes_its_further_passes_on_the_cluster(client):
+    a = with_outliers()
+    for lazy in (da.from_array(a, 16), da.from_array(a, 16).persist()):
+        masks = dask.compute(*(ci.segment(lazy, method) for method in ("otsu", "li", "yen")))
+        assert np.array_equal(masks[1], ci.segment(a, "li"))
 
 
 def die_once(block, marker, block_id=None):

@@ -50,6 +50,16 @@ def test_contiguous_gpu_data_is_neither_copied_nor_downloaded(cupy):
     assert not any(ci.transfer_counters().values())
 
 
+def test_batches_classes_and_outliers_give_numpys_results(cupy):
+    a, mask = scan(), scan(shape=(30, 1), seed=1) > 40
+    a[0, :, 0] = 1e30
+    for function, options in ((ci.threshold, {"classes": 3}), (ci.segment, {"classes": 3}), (ci.minmax, {})):
+        found = function(cupy.asarray(a), mask=cupy.asarray(mask), axis=(1, 2), **options)
+        assert np.array_equal(cupy.stack(found).get(), function(a, mask=mask, axis=(1, 2), **options))
+    a[0, 1:, 0] = 5
+    assert ci.threshold(cupy.asarray(a), return_outliers=True) == (ci.threshold(a), 1)
+
+
 def test_a_mask_may_be_on_either_side(cupy):
     a, mask = scan(), scan("int32", seed=1) // 40
     expected = results(ci, a, mask=mask)

@@ -181,3 +181,23 @@ print(itk.ImageToHistogramFilter.IF2.New().GetNameOfClass())
 """
     printed = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert printed.split() == ["CudaImageToHistogramFilter", "ImageToHistogramFilter"]
+
+
+@pytest.mark.parametrize("components", [3, 4])
+def test_a_colour_image_counts_as_its_luminance(components):
+    colours = scan("uint8", (17, 19, components))
+    pixel = (itk.RGBPixel if components == 3 else itk.RGBAPixel)[itk.UC]
+    source = itk.image_from_array(colours, ttype=itk.Image[pixel, 2])
+    grey = (colours[..., :3] @ [2125, 7154, 721] // 10000).astype("uint8")
+    assert ci.threshold(source) == ci.threshold(grey)
+    assert np.array_equal(ci.segment(source), ci.segment(grey))
+    assert ci.minmax(grey, mask=source) == ci.minmax(source) == ci.minmax(grey)
+
+
+def test_no_warning_of_itks_calculators_is_printed(capfd):
+    # On these pixels, ITK's own Li and Kittler-Illingworth both warn.
+    a = np.full((9, 9), 0.25, "float32")
+    for name in ("li", "kittler_illingworth"):
+        getattr(itk, f"cuda_{name}_threshold_image_filter")(a)
+        assert ci.threshold(a, name.replace("_", ""), 16) == 0.25
+    assert capfd.readouterr() == ("", "")

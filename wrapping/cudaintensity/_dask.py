@@ -1,6 +1,9 @@
 """The functions on Dask arrays. Workers read their own chunks, and only extrema and counts are merged."""
 
+import sys
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext, suppress
+from functools import partial
 from itertools import repeat
 from typing import Any
 
@@ -11,6 +14,7 @@ from dask.blockwise import Blockwise
 from dask.graph_manipulation import bind
 
 from . import _memory, _native
+from ._libraries import is_a
 from ._memory import Bounds, Settings
 
 _FAN_IN = 8
@@ -23,7 +27,11 @@ def _align(array: Any, mask: Any) -> tuple[Any, Any]:
     if isinstance(mask, da.Array) and np.isnan(array.size):
         return array, mask
     _memory.check_mask_shape(array.shape, np.shape(mask))
-    return array, mask.rechunk(array.chunks) if isinstance(mask, da.Array) else da.from_array(mask, array.chunks)
+    # The mask is cut like the array first, so that broadcasting it makes only views.
+    own = zip(np.shape(mask), array.chunks[array.ndim - np.ndim(mask) :], strict=True)
+    chunks = tuple((1,) if size == 1 and sum(cut) != 1 else cut for size, cut in own)
+    mask = mask.rechunk(chunks) if isinstance(mask, da.Array) else da.from_array(mask, chunks)
+    return array, da.broadcast_to(mask, array.shape, array.chunks)
 
 
 def _after(step: Any, array: Any) -> Any:
@@ -38,10 +46,14 @@ def _after(step: Any, array: Any) -> Any:
     return bind(array, step) if plain else array
 
 
-def _reduce(function: Callable[..., Any], merge: Callable[..., Any], array: Any, mask: Any, *arguments: Any) -> Any:
+def _each_chunk(function: Callable[..., Any], array: Any, mask: Any, *arguments: Any) -> list[Any]:
     masks = repeat(None) if mask is None else mask.to_delayed().ravel()
     call = dask.delayed(function)
-    parts = [call(*chunk, *arguments) for chunk in zip(array.to_delayed().ravel(), masks, strict=False)]
+    return [call(*chunk, *arguments) for chunk in zip(array.to_delayed().ravel(), masks, strict=False)]
+
+
+def _reduce(function: Callable[..., Any], merge: Callable[..., Any], array: Any, mask: Any, *arguments: Any) -> Any:
+    parts = _each_chunk(function, array, mask, *arguments)
     while len(parts) > 1:
         parts = [dask.delayed(merge)(parts[first : first + _FAN_IN]) for first in range(0, len(parts), _FAN_IN)]
     return parts[0]
@@ -55,24 +67,57 @@ def _bounds(array: Any, mask: Any, finite: bool = True) -> Any:
     return _reduce(_memory.extrema, _merge_bounds, array, mask, finite)
 
 
-def _count_chunk(chunk: Any, mask: Any, dtype: str, *arguments: Any) -> Any:
+def _checked(function: Callable[..., Any], dtype: str, chunk: Any, *arguments: Any) -> Any:
     """Dask does not check the type that an array declares, and the bins depend on it."""
     if chunk.dtype.name != dtype:
         raise TypeError(f"the Dask array declares {dtype}, but a chunk is {chunk.dtype.name}: correct its dtype")
-    return _memory.count(chunk, mask, *arguments)
+    return function(chunk, *arguments)
 
 
-def _counts(array: Any, mask: Any, settings: Settings, bounds: Any, for_threshold: bool) -> Any:
-    return _reduce(_count_chunk, sum, array, mask, array.dtype.name, settings, bounds, for_threshold)
+def _merge(dtype: str, parts: Sequence[Any]) -> Any:
+    """The extension's own function cannot be pickled."""
+    return _native.merge(dtype, parts)
 
 
-def _choose_unless_masked_out(dtype: str, settings: Settings, bounds: Bounds, counts: Any, masked: bool) -> float:
-    return np.inf if masked and bounds[0] > bounds[1] else _native.choose(dtype, settings, bounds, counts)
+def _measure(array: Any, mask: Any, settings: Settings, history: Sequence[Any]) -> Any:
+    """The pass of a threshold that follows those in ``history``."""
+    dtype = array.dtype.name
+    measure = partial(_checked, _memory.measure, dtype)
+    return _reduce(measure, partial(_merge, dtype), array, mask, settings, *history)
 
 
-def _map(function: Callable[..., Any], dtype: str, array: Any, *arguments: Any, drop_axis: Sequence[int] = ()) -> Any:
-    meta = da.utils.meta_from_array(array, array.ndim - len(drop_axis), dtype)
-    return da.map_blocks(function, array, *arguments, meta=meta, drop_axis=list(drop_axis))
+def _own_scheduler() -> Any:
+    """A context in which to compute. A task on a cluster must give up its thread, or it could wait for itself."""
+    if distributed := sys.modules.get("distributed"):
+        with suppress(ValueError):
+            distributed.get_worker()
+            return distributed.worker_client()
+    return nullcontext()
+
+
+class _Chooser:
+    """Makes whatever passes a threshold still needs, and chooses it.
+
+    How many there are depends on the pixels, so a lazy graph holds the usual ones, and then this. It hides the array
+    from Dask, which would otherwise read it for passes that only far outliers call for.
+    """
+
+    def __init__(self, array: Any, mask: Any, settings: Settings, masked: bool) -> None:
+        self._array, self._mask, self._settings, self._masked = array, mask, settings, masked
+
+    def __call__(self, *history: Any) -> tuple[list[float], int]:
+        while not (plan := _native.Plan(self._array.dtype.name, self._settings, history)).done:
+            with _own_scheduler():
+                history = (*history, _measure(self._array, self._mask, self._settings, history).compute())
+        return plan.choose(self._masked)
+
+
+def _mark(chunk: Any, mask: Any, choice: tuple[list[float], int], settings: Settings, invert: bool) -> Any:
+    return _memory.mark(chunk, mask, choice[0], settings, invert)
+
+
+def _map(function: Callable[..., Any], dtype: str, array: Any, *arguments: Any) -> Any:
+    return da.map_blocks(function, array, *arguments, meta=da.utils.meta_from_array(array, dtype=dtype))
 
 
 def _whole_items(array: Any, mask: Any, batch: Sequence[int]) -> tuple[Any, Any, tuple[int, ...]]:
@@ -81,34 +126,56 @@ def _whole_items(array: Any, mask: Any, batch: Sequence[int]) -> tuple[Any, Any,
     return *_align(array, mask), tuple(axis for axis in range(array.ndim) if axis not in batch)
 
 
+def _per_item(function: Callable[..., Any], array: Any, mask: Any, batch: Sequence[int], *arguments: Any) -> Any:
+    """Computes a function that gives a pair of arrays, whose first axes are those of the batch."""
+    array, mask, pooled = _whole_items(array, mask, batch)
+    parts = dask.compute(*_each_chunk(partial(_on_host, function), array, mask, pooled, *arguments))
+
+    def join(blocks: Sequence[Any], axis: int = 0) -> Any:
+        if axis == len(batch):
+            return blocks[0]
+        size = len(blocks) // array.numblocks[batch[axis]]
+        return np.concatenate([join(blocks[i : i + size], axis + 1) for i in range(0, len(blocks), size)], axis)
+
+    return tuple(join(blocks) for blocks in zip(*parts, strict=True))
+
+
+def _on_host(function: Callable[..., Any], *arguments: Any) -> list[Any]:
+    return [part.get() if is_a(part, "cupy", "ndarray") else np.asarray(part) for part in function(*arguments)]
+
+
 def threshold(array: Any, mask: Any, axis: Any, settings: Settings) -> Any:
-    _native.check(array.dtype.name, settings, True)
+    _native.Plan(array.dtype.name, settings, ())
     array, mask = _align(array, mask)
     if batch := _memory.batch_axes(axis, array.ndim):
-        array, mask, pooled = _whole_items(array, mask, batch)
-        dtype = _native.computed_type(array.dtype.name)
-        return _map(_memory.threshold, dtype, array, mask, pooled, settings, drop_axis=pooled).compute()
-    bounds = _bounds(array, mask).compute()
-    return _native.choose(array.dtype.name, settings, bounds, _counts(array, mask, settings, bounds, True).compute())
+        return _per_item(_memory.threshold, array, mask, batch, settings)
+    values, outliers = choice = _Chooser(array, mask, settings, False)()
+    plain = settings.classes is None
+    return values[0] if plain else _memory.threshold_array([choice], array.dtype.name, settings)[0], outliers
 
 
-def segment(array: Any, mask: Any, axis: Any, settings: Settings) -> Any:
-    _native.check(array.dtype.name, settings, True)
+def segment(array: Any, mask: Any, axis: Any, settings: Settings, invert: bool) -> Any:
+    passes = _native.Plan(array.dtype.name, settings, ()).usual_passes
     array, mask = _align(array, mask)
     if batch := _memory.batch_axes(axis, array.ndim):
-        return _map(_memory.segment, "bool", *_whole_items(array, mask, batch), settings)
-    bounds = _bounds(array, mask)
-    counts = _counts(_after(bounds, array), _after(bounds, mask), settings, bounds, True)
+        return _map(_memory.segment, settings.segment_type, *_whole_items(array, mask, batch), settings, invert)
+    history = [_measure(array, mask, settings, ())]
+    while len(history) < passes:
+        history.append(_measure(_after(history[-1], array), _after(history[-1], mask), settings, history))
     masked = mask is not None or np.ma.isMaskedArray(da.utils.meta_from_array(array))
-    value = dask.delayed(_choose_unless_masked_out)(array.dtype.name, settings, bounds, counts, masked)
-    return _map(_memory.above, "bool", _after(value, array), _after(value, mask), value)
+    choice = dask.delayed(_Chooser(array, mask, settings, masked))(*history)
+    return _map(_mark, settings.segment_type, _after(choice, array), _after(choice, mask), choice, settings, invert)
 
 
-def histogram(array: Any, mask: Any, settings: Settings) -> tuple[Any, Any]:
-    _native.check(array.dtype.name, settings, False)
+def histogram(array: Any, mask: Any, axis: Any, settings: Settings) -> Any:
+    dtype = array.dtype.name
+    _native.edges(dtype, settings, (0, 1))
     array, mask = _align(array, mask)
-    bounds = settings[2] or _bounds(array, mask).compute()
-    return _counts(array, mask, settings, bounds, False).compute(), _native.edges(array.dtype.name, settings, bounds)
+    if batch := _memory.batch_axes(axis, array.ndim):
+        return _per_item(_memory.histogram, array, mask, batch, settings)
+    bounds = settings.range or _bounds(array, mask).compute()
+    counts = _reduce(partial(_checked, _memory.count, dtype), sum, array, mask, settings, bounds)
+    return counts.compute(), _native.edges(dtype, settings, bounds)
 
 
 def log(array: Any) -> Any:
@@ -116,7 +183,12 @@ def log(array: Any) -> Any:
 
 
 def extrema(array: Any, mask: Any, finite: bool) -> Any:
-    return _bounds(array, mask, finite).compute()
+    return _bounds(*_align(array, mask), finite).compute()
+
+
+def item_extrema(array: Any, mask: Any, axis: Any) -> Any:
+    array, mask = _align(array, mask)
+    return _per_item(_memory.item_extrema, array, mask, _memory.batch_axes(axis, array.ndim))
 
 
 def describe(array: Any) -> tuple[Sequence[int], str]:

@@ -5,45 +5,46 @@ import operator
 from importlib import import_module
 from typing import Any
 
-from . import _memory, _native
+from . import _colour, _memory, _native, _xarray
 from ._libraries import is_a
 from ._memory import Settings
 
 Range = tuple[float, float]
-Axes = int | tuple[int, ...]
+Axes = int | str | tuple[int | str, ...]
 
 
-def _unlabelled(array: Any) -> Any:
-    return array.data if is_a(array, "xarray", "DataArray") else array
+def _prepare(a: Any, mask: Any = None, axis: Axes | None = None) -> tuple[Any, Any, Any, Any]:
+    """The module that does the work, the bare array and mask, and the numbers of the axes."""
+    array = a.data if _xarray.is_labelled(a) else _colour.luminance(a) if _colour.is_colour(a) else a
+    lazy = is_a(array, "dask.array", "Array")
+    if mask is not None:
+        if _xarray.is_labelled(mask):
+            mask = _xarray.aligned_mask(mask, a)
+        elif _colour.is_colour(mask):
+            mask = _colour.not_black(mask)
+        lazy = lazy or is_a(mask, "dask.array", "Array")
+    return import_module("._dask", __package__) if lazy else _memory, array, mask, _xarray.axis_numbers(a, axis)
 
 
-def _labelled(result: Any, array: Any) -> Any:
-    return type(array)(result, array.coords, array.dims) if is_a(array, "xarray", "DataArray") else result
+def _whole_number(name: str, value: int | None, limit: int) -> int | None:
+    """Clipped to what the extension can take, so that it is the one to say what is allowed."""
+    if value is None:
+        return None
+    if not hasattr(value, "__index__"):
+        raise TypeError(f"{name} must be a whole number, not {type(value).__name__}")
+    return min(max(operator.index(value), 0), limit)
 
 
-def _prepare(array: Any, mask: Any = None) -> tuple[Any, Any, Any]:
-    """The module that does the work, the array and the mask."""
-    if is_a(mask, "xarray", "DataArray") and is_a(array, "xarray", "DataArray"):
-        mask = mask.transpose(*array.dims)
-    array, mask = _unlabelled(array), _unlabelled(mask)
-    lazy = is_a(array, "dask.array", "Array") or is_a(mask, "dask.array", "Array")
-    return import_module("._dask", __package__) if lazy else _memory, array, mask
-
-
-def _settings(method: str, bins: int | None, bounds: Range | None) -> Settings:
+def _settings(method: str, bins: int | None, bounds: Range | None, classes: int | None = None) -> Settings:
     if not isinstance(method, str):
         raise TypeError(f"method must be a name, not {type(method).__name__}")
-    if bins is not None:
-        if not hasattr(bins, "__index__"):
-            raise TypeError(f"bins must be a whole number, not {type(bins).__name__}")
-        bins = min(max(operator.index(bins), 0), 2**63)
     if bounds is not None:
         try:
             lower, upper = map(float, bounds)
         except (TypeError, ValueError, OverflowError) as error:
             raise ValueError(f"range must be two numbers, not {bounds!r}") from error
         bounds = lower, upper
-    return method, bins, bounds
+    return Settings(method, _whole_number("bins", bins, 2**63), bounds, _whole_number("classes", classes, 2**31))
 
 
 def threshold(
@@ -53,23 +54,32 @@ def threshold(
     range: Range | None = None,
     mask: Any = None,
     axis: Axes | None = None,
+    *,
+    classes: int | None = None,
+    return_outliers: bool = False,
 ) -> Any:
     """The value that separates dark pixels from bright ones. NaN and infinities do not count.
 
     Args:
         a: An array of bools, integers or floats.
         method: One of ``METHODS``, in any letter case.
-        bins: With a number, the result is that of ITK's filter. The default is 256, but Otsu gives integers one bin for
-            each value if 65,536 suffice, and then equals scikit-image.
+        bins: With a number, the result is that of ITK's filter. By default the bins suit the pixels, whatever their
+            unit and type, and a few far outliers are set aside. Otsu of 8- and 16-bit values then equals scikit-image.
         range: Only pixels from the first value to the second count.
-        mask: An array of the same shape. Only pixels where it is not zero count.
-        axis: The axes to pool, as in NumPy. The default is all.
+        mask: An array that broadcasts to ``a``'s shape. Only pixels where it is not zero count.
+        axis: The axes to pool, as in NumPy, or by name for xarray. The default is all.
+        classes: Find the thresholds between this many classes, by multi-Otsu.
+        return_outliers: Also return the number of pixels that were set aside.
 
     Returns:
-        An int or a float. If ``axis`` leaves some axes, an array of ``a``'s kind with one threshold for each item.
+        An int or a float. If ``axis`` leaves some axes, an array of ``a``'s kind with one threshold for each item; that
+        of an item with nothing in it is NaN, or the integer type's greatest value. With ``classes``, a float64 array
+        whose last axis has the thresholds in order.
     """
-    backend, array, mask = _prepare(a, mask)
-    return backend.threshold(array, mask, axis, _settings(method, bins, range))
+    backend, array, mask, axes = _prepare(a, mask, axis)
+    values, outliers = backend.threshold(array, mask, axes, _settings(method, bins, range, classes))
+    values = _xarray.per_item(values, a, axes, *(() if classes is None else ("threshold",)))
+    return (values, _xarray.per_item(outliers, a, axes)) if return_outliers else values
 
 
 def segment(
@@ -79,27 +89,46 @@ def segment(
     range: Range | None = None,
     mask: Any = None,
     axis: Axes | None = None,
+    *,
+    classes: int | None = None,
+    invert: bool = False,
 ) -> Any:
-    """A boolean array of ``a``'s kind, true where a pixel is above ``threshold`` and inside the mask."""
-    backend, array, mask = _prepare(a, mask)
-    return _labelled(backend.segment(array, mask, axis, _settings(method, bins, range)), a)
+    """A boolean array of ``a``'s kind, true where a pixel is above ``threshold``, or with ``invert`` at or below it.
+
+    With ``classes``, it has uint8 labels from 0, darkest first. NaN, and pixels outside the mask, are always false or 0.
+    """
+    if invert and classes is not None:
+        raise ValueError("invert is for a mask, and cannot be used with classes")
+    backend, array, mask, axes = _prepare(a, mask, axis)
+    settings = _settings(method, bins, range, classes)
+    return _xarray.per_pixel(backend.segment(array, mask, axes, settings, bool(invert)), a)
 
 
-def histogram(a: Any, bins: int = 256, range: Range | None = None, mask: Any = None) -> tuple[Any, Any]:
+def histogram(
+    a: Any, bins: int = 256, range: Range | None = None, mask: Any = None, axis: Axes | None = None
+) -> tuple[Any, Any]:
     """The int64 counts and the ``bins + 1`` float64 edges of ITK's histogram, as arrays of ``a``'s kind.
 
-    The default range is the whole type for 8-bit pixels. For others it is the finite minimum and maximum, with a
-    margin of a hundredth of a bin above. ``mask`` is as in ``threshold``.
+    The default range is the whole type for 8-bit pixels, and bools fill the first two bins. For others it is the finite
+    minimum and maximum, with a margin of a hundredth of a bin above. ``mask`` and ``axis`` are as in ``threshold``; each
+    item of a batch has its own counts and edges, on the last axis.
     """
-    backend, array, mask = _prepare(a, mask)
-    counts, edges = backend.histogram(array, mask, _settings("otsu", bins, range))
-    return counts, edges
+    backend, array, mask, axes = _prepare(a, mask, axis)
+    counts, edges = backend.histogram(array, mask, axes, _settings("otsu", bins, range))
+    return _xarray.per_item(counts, a, axes, "bin"), _xarray.per_item(edges, a, axes, "edge")
 
 
-def minmax(a: Any) -> tuple[Any, Any]:
-    """The least and the greatest pixel, as ints or floats. NaN is skipped, and is the result if there is no other."""
-    backend, array, _ = _prepare(a)
-    least, greatest = backend.extrema(array, None, False)
+def minmax(a: Any, mask: Any = None, axis: Axes | None = None) -> tuple[Any, Any]:
+    """The least and the greatest pixel, as ints or floats. NaN is skipped, and is the result if there is no other.
+
+    ``mask`` and ``axis`` are as in ``threshold``. A batch gives two arrays, in which an item with no pixels has NaN, or
+    for integers a minimum that is above its maximum.
+    """
+    backend, array, mask, axes = _prepare(a, mask, axis)
+    if axes is not None and _memory.batch_axes(axes, len(backend.describe(array)[0])):
+        least, greatest = backend.item_extrema(array, mask, axes)
+        return _xarray.per_item(least, a, axes), _xarray.per_item(greatest, a, axes)
+    least, greatest = backend.extrema(array, mask, False)
     if least <= greatest:
         return least, greatest
     shape, dtype = backend.describe(array)
@@ -110,5 +139,5 @@ def minmax(a: Any) -> tuple[Any, Any]:
 
 def log(a: Any) -> Any:
     """The natural logarithm, as an array of ``a``'s kind: float64 for float64, and otherwise float32."""
-    backend, array, _ = _prepare(a)
-    return _labelled(backend.log(array), a)
+    backend, array, _, _ = _prepare(a)
+    return _xarray.per_pixel(backend.log(array), a)

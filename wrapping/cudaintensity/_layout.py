@@ -30,6 +30,11 @@ class Layout(NamedTuple):
         shape, strides = [self.shape[axis] for axis in order], [self.strides[axis] for axis in order]
         return Layout(self.address, self.dtype, shape, strides, self.device, self.stream)
 
+    def broadcast_to(self, shape: Sequence[int]) -> "Layout":
+        """The same pixels, repeated along new axes and along axes of size 1. The shapes must allow that."""
+        own = [0 if size == 1 else stride for size, stride in zip(self.shape, self.strides, strict=True)]
+        return self._replace(shape=shape, strides=[0] * (len(shape) - len(own)) + own)
+
 
 def contiguous_strides(shape: Sequence[int], item_size: int) -> list[int]:
     return [item_size * math.prod(shape[axis + 1 :]) for axis in range(len(shape))]

@@ -1,7 +1,8 @@
 """The functions on arrays that are all in memory, on the host or a GPU."""
 
+import math
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,13 +11,26 @@ from . import _native
 from ._layout import Layout
 from ._libraries import operand
 
-Settings = tuple[str, int | None, tuple[float, float] | None]
 Bounds = tuple[float, float]
 
 
+class Settings(NamedTuple):
+    """What the caller asked of a threshold or a histogram, checked for its types."""
+
+    method: str
+    bins: int | None
+    range: tuple[float, float] | None
+    classes: int | None = None
+
+    @property
+    def segment_type(self) -> str:
+        return "bool" if self.classes is None else "uint8"
+
+
 def check_mask_shape(shape: Sequence[int], mask_shape: Sequence[int]) -> None:
-    if tuple(shape) != tuple(mask_shape):
-        raise ValueError(f"the mask has shape {tuple(mask_shape)}, but the array has {tuple(shape)}")
+    sizes = zip(reversed(shape), reversed(mask_shape), strict=False)
+    if len(mask_shape) > len(shape) or any(own not in (1, size) for size, own in sizes):
+        raise ValueError(f"the mask's shape, {tuple(mask_shape)}, does not broadcast to the array's, {tuple(shape)}")
 
 
 def batch_axes(axis: Any, dimensions: int) -> list[int]:
@@ -40,7 +54,7 @@ class Image:
             if part is not None and part.hidden is not None:
                 selected = ~part.hidden if mask is None else ~part.hidden & (np.asarray(mask) != 0)
                 self._selection = operand(mask := selected)
-        self.mask = None if self._selection is None else self._selection.layout
+        self.mask = None if self._selection is None else self._selection.layout.broadcast_to(self.layout.shape)
 
         strides = self.layout.strides
         self.batch = batch_axes(axis, len(strides))
@@ -60,24 +74,53 @@ class Image:
             result = self.source.transpose(result, [self._order.index(each) for each in range(len(self._order))])
         return self.source.like_input(result)
 
+    def per_item(self, values: Any, dtype: str, *last: int) -> NDArray[Any]:
+        """Each item's values, in the batch's shape."""
+        return np.asarray(values, dtype).reshape(*self.layout.shape[: len(self.batch)], *last)
 
-def threshold(array: Any, mask: Any, axis: Any, settings: Settings) -> Any:
+
+def _nothing(dtype: str) -> Bounds:
+    """What stands for the least and the greatest of no values, in an array of this type."""
+    return (math.nan, math.nan) if dtype.startswith("float") else (np.iinfo(dtype).max, np.iinfo(dtype).min)
+
+
+def threshold_array(choices: Sequence[tuple[list[float], int]], dtype: str, settings: Settings) -> NDArray[Any]:
+    """The thresholds of the items, with a last axis if there are classes. No pixel is above those of an empty item."""
+    if settings.classes is not None:
+        size = settings.classes - 1
+        return np.array([values or [math.nan] * size for values, _ in choices], float).reshape(-1, size)
+    dtype = _native.computed_type(dtype)
+    missing = _nothing(dtype)[0]
+    return np.array([values[0] if values else missing for values, _ in choices], dtype)
+
+
+def threshold(array: Any, mask: Any, axis: Any, settings: Settings) -> tuple[Any, Any]:
+    """The thresholds, and the number of outliers: an int, or for a batch a NumPy array."""
     image = Image(array, mask, axis)
-    values = _native.threshold(image.layout, image.mask, len(image.batch), settings, None)
+    choices = _native.threshold(image.layout, image.mask, len(image.batch), settings, None, False)
+    if not image.batch and settings.classes is None:
+        return choices[0][0][0], choices[0][1]
+    values = threshold_array(choices, image.layout.dtype, settings)
+    outliers = image.per_item([count for _, count in choices], "int64") if image.batch else choices[0][1]
+    return image.source.from_numpy(image.per_item(values, values.dtype.name, *values.shape[1:])), outliers
+
+
+def segment(array: Any, mask: Any, axis: Any, settings: Settings, invert: bool) -> Any:
+    image = Image(array, mask, axis)
+    return image.write(
+        settings.segment_type,
+        lambda to: _native.threshold(image.layout, image.mask, len(image.batch), settings, to, invert),
+    )
+
+
+def histogram(array: Any, mask: Any, axis: Any, settings: Settings) -> tuple[Any, Any]:
+    image = Image(array, mask, axis)
+    counts, edges = _native.histogram(image.layout, image.mask, len(image.batch), settings)
     if not image.batch:
-        return values[0]
-    shape = image.layout.shape[: len(image.batch)]
-    return image.source.from_numpy(np.array(values, _native.computed_type(image.layout.dtype)).reshape(shape))
-
-
-def segment(array: Any, mask: Any, axis: Any, settings: Settings) -> Any:
-    image = Image(array, mask, axis)
-    return image.write("bool", lambda to: _native.threshold(image.layout, image.mask, len(image.batch), settings, to))
-
-
-def histogram(array: Any, mask: Any, settings: Settings) -> tuple[Any, Any]:
-    image = Image(array, mask)
-    return image.source.from_histogram(*_native.histogram(image.layout, image.mask, settings))
+        return image.source.from_histogram(counts, edges)
+    size = len(_native.edges(image.layout.dtype, settings, (0, 1)))
+    counts, edges = image.per_item(counts, "int64", size - 1), image.per_item(edges, "float64", size)
+    return image.source.from_numpy(counts), image.source.from_numpy(edges)
 
 
 def log(array: Any) -> Any:
@@ -88,17 +131,35 @@ def log(array: Any) -> Any:
 def extrema(array: Any, mask: Any, finite: bool) -> Bounds:
     """Infinity and minus infinity if there are no values."""
     image = Image(array, mask)
-    return _native.extrema(image.layout, image.mask, finite)
+    return _native.extrema(image.layout, image.mask, 0, finite)[0]
 
 
-def count(array: Any, mask: Any, settings: Settings, bounds: Bounds, for_threshold: bool) -> NDArray[np.int64]:
+def item_extrema(array: Any, mask: Any, axis: Any) -> tuple[Any, Any]:
+    image = Image(array, mask, axis)
+    dtype = _native.computed_type(image.layout.dtype)
+    nothing = _nothing(dtype)
+    found = _native.extrema(image.layout, image.mask, len(image.batch), False)
+    both = image.per_item([each if each[0] <= each[1] else nothing for each in found], dtype, 2)
+    return image.source.from_numpy(both[..., 0].copy()), image.source.from_numpy(both[..., 1].copy())
+
+
+def count(array: Any, mask: Any, settings: Settings, bounds: Bounds) -> NDArray[np.int64]:
     image = Image(array, mask)
-    return _native.count(image.layout, image.mask, settings, bounds, for_threshold)
+    return _native.count(image.layout, image.mask, settings, bounds)
 
 
-def above(array: Any, mask: Any, value: float) -> Any:
+def measure(array: Any, mask: Any, settings: Settings, *history: Any) -> Any:
+    """A chunk's part of the pass that follows those in ``history``."""
     image = Image(array, mask)
-    return image.write("bool", lambda to: _native.above(image.layout, image.mask, value, to))
+    return _native.Plan(image.layout.dtype, settings, history).measure(image.layout, image.mask)
+
+
+def mark(array: Any, mask: Any, thresholds: Sequence[float], settings: Settings, invert: bool) -> Any:
+    image = Image(array, mask)
+    labels = settings.classes is not None
+    return image.write(
+        settings.segment_type, lambda to: _native.mark(image.layout, image.mask, thresholds, labels, invert, to)
+    )
 
 
 def describe(array: Any) -> tuple[Sequence[int], str]:

@@ -112,6 +112,29 @@ private:
   std::shared_ptr<void> m_Widened;
 };
 
+/** Throws Python's exception if Ctrl-C has been pressed. It is for code that has released the GIL, and takes that only
+ * once in 20 ms. */
+class CtrlC
+{
+public:
+  void
+  operator()()
+  {
+    if (const auto now = std::chrono::steady_clock::now(); now - m_Checked > std::chrono::milliseconds(20))
+    {
+      m_Checked = now;
+      const nb::gil_scoped_acquire gil;
+      if (PyErr_CheckSignals() != 0)
+      {
+        throw nb::python_error();
+      }
+    }
+  }
+
+private:
+  std::chrono::steady_clock::time_point m_Checked = std::chrono::steady_clock::now();
+};
+
 /** Calls `visit(pixels, item)` for each item, without the GIL. Ctrl-C stops it. */
 template <typename TVisit>
 void
@@ -123,18 +146,8 @@ ForEachItem(const Layout &                array,
 {
   Items                items(array, batchAxes);
   std::optional<Items> masks = mask ? std::optional(Items(*mask, batchAxes)) : std::nullopt;
-  auto                 checked = std::chrono::steady_clock::now();
-  options.progress = [&checked](double) {
-    if (const auto now = std::chrono::steady_clock::now(); now - checked > std::chrono::milliseconds(20))
-    {
-      checked = now;
-      const nb::gil_scoped_acquire gil;
-      if (PyErr_CheckSignals() != 0)
-      {
-        throw nb::python_error();
-      }
-    }
-  };
+  CtrlC                ctrlC;
+  options.progress = [&ctrlC](double) { ctrlC(); };
   const nb::gil_scoped_release released;
   for (std::size_t item = 0; item < items.Count(); ++item)
   {
@@ -142,6 +155,36 @@ ForEachItem(const Layout &                array,
       items.Read(item, options), masks ? std::optional(Mask{ masks->Read(item, options) }) : std::nullopt, options);
     visit(pixels, item);
   }
+}
+
+/** Makes one pass, which writes `output`. */
+template <typename TOperation>
+void
+Write(const Layout &                array,
+      const std::optional<Layout> & mask,
+      const Layout &                output,
+      Affinity                      affinity,
+      const TOperation &            operation)
+{
+  const Output to = Items(output, 0).Write(0);
+  ForEachItem(
+    array, mask, 0, { DefaultExecution(), affinity }, [&](Pixels & pixels, std::size_t) { operation(pixels, to); });
+}
+
+/** The result of `operation` on each item's pixels. */
+template <typename TOperation>
+auto
+Reduce(const Layout &                array,
+       const std::optional<Layout> & mask,
+       std::size_t                   batchAxes,
+       const Options &               options,
+       const TOperation &            operation)
+{
+  std::vector<decltype(operation(Pieces()))> results;
+  ForEachItem(array, mask, batchAxes, options, [&](Pixels & pixels, std::size_t) {
+    results.push_back(operation(OnePiece(pixels)));
+  });
+  return results;
 }
 
 } // namespace cudaintensity::python

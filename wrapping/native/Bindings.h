@@ -17,9 +17,13 @@ namespace nb = nanobind;
 void
 BindFilters(nb::module_ & module);
 
-/** The steps of the array functions. */
+/** The array functions other than thresholds. */
 void
 BindArrays(nb::module_ & module);
+
+/** Thresholds of arrays, whole and in the steps that Dask runs apart. */
+void
+BindThresholds(nb::module_ & module);
 
 /** DLPack, and GPU memory for results. */
 void

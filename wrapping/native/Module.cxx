@@ -22,6 +22,7 @@ NB_MODULE(_native, module) // NOLINT(performance-unnecessary-value-param)
 
   BindFilters(module);
   BindArrays(module);
+  BindThresholds(module);
   BindExchange(module);
 
   module.attr("version") = Version();

@@ -205,12 +205,28 @@ TEST_P(VtkThreshold, GivesFlyingEdgesTheBallInAFile)
 TEST_P(VtkThreshold, FindsTheThresholdOfItksFilter)
 {
   const Image ball = Ball();
-  const auto  threshold = Updated<vtkCudaImageAutoThreshold>(ball);
+  const auto  threshold = Over<vtkCudaImageAutoThreshold>(ball);
+  threshold->SetNumberOfBins(256);
+  threshold->Update();
   EXPECT_EQ(threshold->GetThreshold(), ThresholdByItk<itk::OtsuThresholdImageFilter>(ball, 256));
   threshold->SetMethod("Triangle");
   threshold->SetNumberOfBins(50);
   threshold->Update();
   EXPECT_EQ(threshold->GetThreshold(), ThresholdByItk<itk::TriangleThresholdImageFilter>(ball, 50));
+}
+
+TEST_P(VtkThreshold, ByDefaultSetsAnOutlierAsideAndGivesFloatsTheThresholdOfIntegers)
+{
+  const auto integers = Updated<vtkCudaImageAutoThreshold>(Ball(VTK_SHORT));
+  EXPECT_EQ(integers->GetThreshold(), 31);
+  EXPECT_EQ(integers->GetNumberOfOutliers(), 0U);
+
+  const Image ball = Ball();
+  ball->GetPointData()->GetScalars()->SetTuple1(0, -1e30);
+  const auto floats = Updated<vtkCudaImageAutoThreshold>(ball);
+  EXPECT_EQ(floats->GetThreshold(), 31);
+  EXPECT_EQ(floats->GetNumberOfOutliers(), 1U);
+  EXPECT_EQ(ValuesOf(floats->GetOutput()), ValuesOf(integers->GetOutput()));
 }
 
 TEST_P(VtkThreshold, MarksBrightPixelsOrDarkOnesButNeverNan)

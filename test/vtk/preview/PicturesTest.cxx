@@ -4,7 +4,7 @@
 #include "preview/Files.h"
 #include "preview/Palette.h"
 #include "preview/Ticks.h"
-#include "results/Results.h"
+#include "recipes/ThresholdPlan.h"
 
 #include <vtkImageData.h>
 #include <vtkNew.h>
@@ -27,9 +27,11 @@ struct Scene
   Scene(const Geometry & geometry, const std::vector<T> & values)
     : slices(geometry, PixelTypeOf<T>())
   {
-    Pixels pixels(ViewOf(values), {}, { Execution::Host });
-    histogram = results::ThresholdHistogramOf(OnePiece(pixels), slices.type, {});
-    segmentation.thresholds = results::ChooseThresholds(slices.type, histogram, {});
+    Pixels                 pixels(ViewOf(values), {}, { Execution::Host });
+    recipes::ThresholdPlan plan(slices.type, {});
+    plan.Run(OnePiece(pixels));
+    histogram = plan.GetHistogram();
+    segmentation.thresholds = plan.Choose().thresholds;
     slices.Add(0, pixels.GetView());
   }
 

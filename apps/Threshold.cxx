@@ -1,0 +1,213 @@
+#include "Sink.h"
+#include "Work.h"
+#include "io/Geometry.h"
+#include "recipes/Maps.h"
+#include "recipes/ThresholdPlan.h"
+
+#include <cmath>
+
+namespace cudaintensity::command
+{
+namespace
+{
+
+using recipes::ThresholdPlan;
+
+std::uint64_t
+CountNonZero(const std::byte * values, std::size_t count)
+{
+  // A sum of one byte lets the loop use every lane of a vector.
+  constexpr std::size_t run = 224;
+  std::uint64_t         total = 0;
+  for (std::size_t first = 0; first < count; first += run)
+  {
+    std::uint8_t sum = 0;
+    for (std::size_t i = first; i < std::min(count, first + run); ++i)
+    {
+      sum += values[i] != std::byte{} ? 1 : 0;
+    }
+    total += sum;
+  }
+  return total;
+}
+
+/** The threshold of `--value`. A float's is rounded to its type, so that a printed threshold gives the same mask again.
+ */
+Number
+FixedThreshold(Number value, PixelType type)
+{
+  return IsInteger(type) ? value
+                         : Dispatch(type, [value](auto zero) -> Number { return static_cast<decltype(zero)>(value); });
+}
+
+Outcome
+OutcomeOf(const ThresholdPlan & plan, const std::string & method, const Arguments & arguments)
+{
+  Outcome outcome{ method };
+  try
+  {
+    const auto choose = arguments.perFrame ? &ThresholdPlan::ChooseIfAny : &ThresholdPlan::Choose;
+    outcome.choice = (plan.*choose)(MethodNamed(method), {});
+  }
+  catch (const InvalidArgument & error)
+  {
+    if (method == LowerCase(arguments.request.method)) // Its mask is the output. The others are only compared.
+    {
+      throw;
+    }
+    outcome.error = error.what();
+  }
+  return outcome;
+}
+
+/** Runs the plan over the current frame, unless nothing depends on it, and gives each method's thresholds. */
+Frame
+Choose(const Work & work, ThresholdPlan & plan)
+{
+  const Arguments & arguments = work.arguments;
+  Frame             frame{ work.source.FramePixels() };
+  if (!arguments.value || arguments.json || !work.job.picture.empty())
+  {
+    plan.Run(work.source.Passes("counting"));
+    frame.counted = plan.Counted();
+    frame.extrema = plan.GetExtrema();
+    frame.separability = frame.counted > 0 ? std::optional(plan.Separability()) : std::nullopt;
+  }
+  if (arguments.value)
+  {
+    frame.outcomes = { { "value", { { FixedThreshold(*arguments.value, work.report.type) } } } };
+    return frame;
+  }
+  for (const std::string & method :
+       arguments.allMethods ? MethodNames() : std::vector{ LowerCase(arguments.request.method) })
+  {
+    frame.outcomes.push_back(OutcomeOf(plan, method, arguments));
+  }
+  return frame;
+}
+
+/** The foreground pixels that did not count, because they are beyond the plan's range or are infinite. */
+std::uint64_t
+CountForegroundBeyond(Pixels & pixels, Range counted, bool invert)
+{
+  return invert ? recipes::CountBetween(pixels, -HUGE_VAL, std::nextafter(counted.lower, -HUGE_VAL))
+                : recipes::CountBetween(pixels, std::nextafter(counted.upper, HUGE_VAL), HUGE_VAL);
+}
+
+/** Gives `consume` the mask or labels of the method that was asked for, and finds every method's foreground. */
+void
+Segment(const Work & work, const ThresholdPlan & plan, Frame & frame, const Source::Consumer & consume)
+{
+  const Arguments & arguments = work.arguments;
+  Outcome &         chosen = frame.outcomes.at(arguments.allMethods ? static_cast<std::size_t>(Method::Otsu) : 0);
+
+  const recipes::Marking marking{ arguments.request.classes.has_value(), arguments.invert, UINT8_MAX };
+  const bool             someMayBeBeyond =
+    arguments.json && frame.counted < frame.pixels && (arguments.request.range || !IsInteger(work.report.type));
+  const auto compute = [&](Pixels & pixels, const Output & output) {
+    if (someMayBeBeyond)
+    {
+      frame.foregroundBeyond += CountForegroundBeyond(pixels, plan.CountedRange(), arguments.invert);
+    }
+    for (Outcome & other : frame.outcomes)
+    {
+      if (&other != &chosen)
+      {
+        recipes::Segment(pixels, other.choice.thresholds, marking, output);
+        other.foreground += CountNonZero(static_cast<std::byte *>(output.data), pixels.GetView().Count());
+      }
+    }
+    recipes::Segment(pixels, chosen.choice.thresholds, marking, output);
+  };
+  work.source.Map(work.source.Passes("thresholding", Affinity::Host),
+                  PixelType::UInt8,
+                  compute,
+                  [&](const std::byte * mask, std::size_t count) {
+                    chosen.foreground += CountNonZero(mask, count);
+                    consume(mask, count);
+                  });
+}
+
+void
+Draw(const Work & work, const preview::Slices & slices, const Histogram & histogram, std::size_t frame)
+{
+  const Arguments &                  arguments = work.arguments;
+  std::vector<preview::Segmentation> segmentations;
+  for (const Outcome & outcome : work.report.frames.at(frame).outcomes)
+  {
+    segmentations.push_back({ outcome.method,
+                              outcome.choice.thresholds,
+                              arguments.invert,
+                              arguments.request.classes.has_value(),
+                              outcome.choice.outliers });
+  }
+  work.WithPicture([&](preview::Picture picture) {
+    picture.title += work.source.Frames() > 1 ? ", frame " + std::to_string(frame) : "";
+    arguments.allMethods ? preview::DrawComparison(picture, slices, histogram, segmentations)
+                         : preview::DrawPreview(picture, slices, histogram, segmentations[0]);
+  });
+}
+
+/** Thresholds one frame, which without `--per-frame` is the whole image. The picture shows the middle one. */
+void
+RunFrame(const Work & work, std::size_t index, const Source::Consumer & consume)
+{
+  const io::Header & header = work.source.GetHeader();
+  work.source.SelectFrame(index);
+  std::optional<preview::Slices> slices;
+  if (!work.job.picture.empty() && index == work.source.Frames() / 2)
+  {
+    const std::size_t dimension = header.geometry.size.size() - (work.source.Frames() > 1);
+    work.source.Observe([planes = &slices.emplace(io::WithDimension(header.geometry, dimension), header.type)](
+                          std::size_t first, const View & pixels, const std::optional<Mask> & mask) {
+      planes->Add(first, pixels, mask);
+    });
+  }
+  ThresholdPlan plan(header.type, work.arguments.request);
+  Segment(work, plan, work.report.frames.emplace_back(Choose(work, plan)), consume);
+  if (slices)
+  {
+    Draw(work, *slices, plan.GetHistogram(), index);
+  }
+}
+
+} // namespace
+
+void
+RunThreshold(const Work & work)
+{
+  const io::Header & header = work.source.GetHeader();
+  Sink               sink(work.job.output, header, PixelType::UInt8, work.staging);
+  work.source.Plan(1, sink.Memory());
+
+  const std::string                       aboutSurface = "cannot write " + work.job.surface;
+  std::unique_ptr<preview::SurfaceWriter> surface;
+  if (!work.job.surface.empty())
+  {
+    About(aboutSurface,
+          [&] { surface = preview::SurfaceWriter::Open(work.staging.Add(work.job.surface), header.geometry); });
+  }
+  const auto consume = [&](const std::byte * mask, std::size_t count) {
+    sink.Write(mask, count);
+    if (surface)
+    {
+      About(aboutSurface, [&] { surface->Add(reinterpret_cast<const std::uint8_t *>(mask), count); });
+    }
+  };
+  for (std::size_t index = 0; index < work.source.Frames(); ++index)
+  {
+    const auto run = [&] { RunFrame(work, index, consume); };
+    work.arguments.perFrame ? About("frame " + std::to_string(index), run) : run();
+  }
+  sink.Finish(work.report.notes);
+  if (surface)
+  {
+    work.report.triangles = About(aboutSurface, [&] { return surface->Finish(); });
+  }
+  if (work.arguments.allMethods && !(work.job.output.empty() && work.job.surface.empty()))
+  {
+    work.report.notes.emplace_back("with --method all, the mask that is written is Otsu's");
+  }
+}
+
+} // namespace cudaintensity::command
