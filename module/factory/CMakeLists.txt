@@ -10,7 +10,7 @@ endif()
 add_library(CudaIntensity::CudaIntensity ALIAS CudaIntensity)
 target_sources(CudaIntensity PRIVATE CommonTypes2.cxx CommonTypes3.cxx Factory.cxx)
 target_link_libraries(CudaIntensity PUBLIC CudaIntensity::Filters)
-target_compile_options(CudaIntensity PRIVATE -O1) # The pixel loops are all in the core.
+target_compile_options(CudaIntensity PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>) # The pixel loops are all in the core.
 set_target_properties(CudaIntensity PROPERTIES POSITION_INDEPENDENT_CODE ON INSTALL_RPATH "$ORIGIN;${CudaIntensity_ITK_LIBRARY_DIR}")
 
 if(CudaIntensity_ITK_IS_SHARED AND PROJECT_IS_TOP_LEVEL)
