@@ -77,8 +77,8 @@ Levels(const Tally & tally)
   {
     const double gap = cells[i] - cells[i - 1];
     const double size = gap * steps / length;
-    position += isStep(gap) ? 1 : size < 1 ? size : static_cast<double>(static_cast<std::size_t>(size + 0.5));
-    levels[i] = static_cast<std::size_t>(position + 0.5);
+    position += isStep(gap) ? 1 : size < 1 ? size : std::round(size);
+    levels[i] = std::lround(position);
   }
   return position < MostLevels ? std::optional(std::move(levels)) : std::nullopt;
 }

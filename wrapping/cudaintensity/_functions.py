@@ -95,7 +95,7 @@ def segment(
 ) -> Any:
     """A boolean array of ``a``'s kind, true where a pixel is above ``threshold``, or with ``invert`` at or below it.
 
-    With ``classes``, it has uint8 labels from 0, darkest first. NaN, and pixels outside the mask, are always false or 0.
+    With ``classes``, it has uint8 labels from 0, darkest first. NaN and pixels outside the mask are always 0.
     """
     if invert and classes is not None:
         raise ValueError("invert is for a mask, and cannot be used with classes")
@@ -110,8 +110,8 @@ def histogram(
     """The int64 counts and the ``bins + 1`` float64 edges of ITK's histogram, as arrays of ``a``'s kind.
 
     The default range is the whole type for 8-bit pixels, and bools fill the first two bins. For others it is the finite
-    minimum and maximum, with a margin of a hundredth of a bin above. ``mask`` and ``axis`` are as in ``threshold``; each
-    item of a batch has its own counts and edges, on the last axis.
+    minimum and maximum, with a margin of a hundredth of a bin above. ``mask`` and ``axis`` are as in ``threshold``.
+    Each item of a batch has its own counts and edges, on the last axis.
     """
     backend, array, mask, axes = _prepare(a, mask, axis)
     counts, edges = backend.histogram(array, mask, axes, _settings("otsu", bins, range))
