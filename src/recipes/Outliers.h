@@ -1,22 +1,37 @@
 #ifndef cudaintensity_recipes_Outliers_h
 #define cudaintensity_recipes_Outliers_h
 
-#include "recipes/Tally.h"
+#include "recipes/Shape.h"
 
 #include <array>
 
 namespace cudaintensity::recipes
 {
 
+/** Up to this many far pixels are more likely a sensor's faults than an object. */
+constexpr std::uint64_t MostLonePixels = 2;
+
+/** A number of pixels that is negligible in an image of this many: 1 in 100, 10 in 10,000 and 100 in a million. */
+std::uint64_t
+Handful(std::uint64_t pixels);
+
 /** The pixels that choose a threshold, once the outliers have been judged. */
 struct Verdict
 {
   /** All pixels but those that are set aside. */
   Tally pixels;
-  /** Set if they are only noise and a few far pixels, which are then a class: the last entry before the gap. */
+  /** Set if they are a background and a few far pixels, which are then a class: the last entry before the gap. */
   std::optional<std::size_t> gap{};
-  /** With `gap`, the noise alone. */
-  Tally noise{};
+  /** With `gap`, the background alone, and its shape. */
+  Tally background{};
+  Shape shape = Shape::Flat;
+
+  /** With `gap`, the number of far pixels. */
+  [[nodiscard]] std::uint64_t
+  FarPixels() const
+  {
+    return pixels.Total() - background.Total();
+  }
 };
 
 /** Takes a few far pixels off both ends of a tally, and then judges whether they were outliers or the foreground.

@@ -32,21 +32,33 @@ Split(const Tally & tally, Method method, const Interrupt & interrupt)
   return bins.ThresholdAfter(SplitBins(method, bins.GetCounts(), bins.Start(), interrupt));
 }
 
-/** Multi-Otsu's thresholds. With more classes than occupied bins, each such bin is a class, and the last are empty. */
+/** Multi-Otsu's thresholds. With more classes than occupied cells, each such cell is a class, and the last are empty.
+ */
 std::vector<Number>
 SplitIntoClasses(const Tally & tally, std::size_t classes, const Interrupt & interrupt)
 {
-  const Bins          bins(tally);
-  const Counts &      counts = bins.GetCounts();
-  const std::size_t   occupied = counts.size() - std::count(counts.begin(), counts.end(), 0);
   std::vector<Number> thresholds(classes - 1, tally.Bounds().maximum);
-  if (const std::size_t filled = std::min(classes, occupied); filled > 1)
+  const std::size_t   filled = std::min(classes, tally.Size());
+  if (filled < 2)
   {
-    const std::vector<std::size_t> splits = SplitBinsIntoClasses(counts, filled, interrupt);
-    std::transform(
-      splits.begin(), splits.end(), thresholds.begin(), [&](auto bin) { return bins.ThresholdAfter(bin); });
+    return thresholds;
   }
-  return thresholds;
+  const auto split = [&](const Counts & counts, const auto & thresholdAfter) {
+    const std::vector<std::size_t> splits = SplitBinsIntoClasses(counts, filled, interrupt);
+    std::transform(splits.begin(), splits.end(), thresholds.begin(), thresholdAfter);
+    return thresholds;
+  };
+  const Bins     bins(tally);
+  const Counts & counts = bins.GetCounts();
+  if (counts.size() - std::count(counts.begin(), counts.end(), 0) >= filled)
+  {
+    return split(counts, [&](std::size_t bin) { return bins.ThresholdAfter(bin); });
+  }
+  // The bins have merged values that must be told apart, so split the cells themselves.
+  const std::vector<std::uint32_t> & cells = tally.Cells();
+  return split(tally.ToHistogram().counts, [&](std::size_t cell) {
+    return tally.Bounds(std::upper_bound(cells.begin(), cells.end(), cells[0] + cell) - cells.begin() - 1).maximum;
+  });
 }
 
 } // namespace
@@ -229,7 +241,9 @@ ThresholdPlan::ChooseIfAny(std::optional<Method> method, const Interrupt & inter
   }
   catch (const InvalidArgument &)
   {
-    if (m_Request.bins && m_Extrema.minimum < m_Extrema.maximum) // ITK's methods also give up on images with content.
+    // ITK's methods also give up on images that have content, which must not pass for empty ones.
+    const Counts & counts = m_Histogram.counts;
+    if (m_Request.bins && m_Counted - *std::max_element(counts.begin(), counts.end()) > m_Counted / 1000)
     {
       throw;
     }
@@ -244,26 +258,37 @@ ThresholdPlan::ExactWithOutliers() const
   return all != nullptr && all->Exact() ? all : nullptr;
 }
 
+bool
+ThresholdPlan::KeepsOtsuWithOutliers(Number threshold) const
+{
+  const auto splits = [threshold](const Tally & tally) {
+    return threshold >= tally.Bounds().minimum && threshold < tally.Bounds().maximum;
+  };
+  if (m_Verdict.gap && m_Verdict.shape == Shape::Flat && m_Verdict.FarPixels() == 1)
+  {
+    return true; // The alternative is only to split off another lone pixel.
+  }
+  const bool splitsNoiseUnderAnObject = m_Verdict.gap && m_Verdict.shape == Shape::Noise &&
+                                        m_Verdict.FarPixels() > MostLonePixels && splits(m_Verdict.background);
+  return splits(m_Verdict.pixels) && !splitsNoiseUnderAnObject;
+}
+
 Choice
 ThresholdPlan::ChooseByDefault(Method method, const Interrupt & interrupt) const
 {
-  const auto & [pixels, gap, noise] = m_Verdict;
   if (const Tally * all = ExactWithOutliers(); all != nullptr && method == Method::Otsu && !m_Request.classes)
   {
-    // scikit-image's value stands, unless outliers alone are on one side of it. It also does if the alternative is just
-    // to split off another lone pixel.
-    const Number  threshold = Split(*all, method, interrupt);
-    const Extrema kept = pixels.Bounds();
-    if ((threshold >= kept.minimum && threshold < kept.maximum) || (gap && pixels.Total() == noise.Total() + 1))
+    if (const Number threshold = Split(*all, method, interrupt); KeepsOtsuWithOutliers(threshold))
     {
       return { { threshold } };
     }
   }
 
+  const auto & [pixels, gap, background, shape] = m_Verdict;
   Choice choice{ {}, m_Counted - std::min(pixels.Total(), m_Counted) };
   if (gap)
   {
-    choice.thresholds = SplitIntoClasses(noise, m_Request.classes.value_or(2) - 1, interrupt);
+    choice.thresholds = SplitIntoClasses(background, m_Request.classes.value_or(2) - 1, interrupt);
     choice.thresholds.push_back(pixels.Bounds(*gap).maximum);
     std::sort(choice.thresholds.begin(), choice.thresholds.end());
   }
@@ -278,8 +303,13 @@ ThresholdPlan::ChooseByDefault(Method method, const Interrupt & interrupt) const
 double
 ThresholdPlan::Separability() const
 {
-  return m_Request.bins ? recipes::Separability({ m_Type, m_Extrema, m_Histogram.edges[0], m_Histogram.counts })
-                        : recipes::Separability(m_Verdict.pixels);
+  if (m_Request.bins)
+  {
+    return recipes::Separability({ m_Type, m_Extrema, m_Histogram.edges[0], m_Histogram.counts });
+  }
+  // A stuck pixel may be all of an empty well's foreground, but must not make the well look full.
+  const bool negligible = m_Verdict.gap && m_Verdict.FarPixels() <= Handful(m_Counted);
+  return recipes::Separability(negligible ? m_Verdict.background : m_Verdict.pixels);
 }
 
 Histogram

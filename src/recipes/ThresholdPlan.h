@@ -91,7 +91,7 @@ public:
   Choose(std::optional<Method> method = {}, const Interrupt & interrupt = {}) const;
 
   /** For one item of a batch: as Choose, but an item with nothing in it has no thresholds, and is no error. That is one
-   * in which no pixel counts, or in which the method finds just one mode or one value. */
+   * in which no pixel counts, or in which the method finds just one mode or nearly one value. */
   [[nodiscard]] Choice
   ChooseIfAny(std::optional<Method> method = {}, const Interrupt & interrupt = {}) const;
 
@@ -125,6 +125,10 @@ private:
   /** All pixels that count, if some are far from the rest and yet each value has a cell. Otherwise null. */
   [[nodiscard]] const Tally *
   ExactWithOutliers() const;
+
+  /** Whether Otsu's threshold of those pixels, which is scikit-image's, stands. */
+  [[nodiscard]] bool
+  KeepsOtsuWithOutliers(Number threshold) const;
 
   [[nodiscard]] Choice
   ChooseByDefault(Method method, const Interrupt & interrupt) const;

@@ -147,6 +147,12 @@ TEST_F(Results, SeparabilityTellsAnEmptyWellFromAFullOne)
   EXPECT_EQ(separability({ 5, 5, 5 }), 0);
   EXPECT_EQ(separability({ 5, 5, 70 }), 1);
   EXPECT_DOUBLE_EQ(separability({ 0, 1, 2, 3 }), 0.8);
+  Values noiseAndAStuckPixel{ 30000 };
+  for (int i = 0; i < 400; ++i)
+  {
+    noiseAndAStuckPixel.push_back(i % 4);
+  }
+  EXPECT_DOUBLE_EQ(separability(noiseAndAStuckPixel), 0.8);
   EXPECT_DOUBLE_EQ(separability({ 0, 1, 2, 3 }, { "--bins", "4", "--method", "yen" }), 0.8);
 }
 

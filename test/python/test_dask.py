@@ -1,6 +1,7 @@
 """Dask arrays give exactly the in-memory results."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import dask
@@ -98,6 +99,13 @@ def test_outliers_are_set_aside_as_in_memory():
     lazy = da.from_array(a, 8)
     assert ci.threshold(lazy, return_outliers=True) == ci.threshold(a, return_outliers=True) == (ci.threshold(a), 3)
     assert results(ci, lazy) == results(ci, a)
+
+
+@pytest.mark.parametrize("setting", ["pool", "scheduler"])
+def test_further_passes_do_not_wait_for_a_pool_that_is_full(setting):
+    a = with_outliers()
+    with ThreadPoolExecutor(1) as pool, dask.config.set({setting: pool}):
+        assert np.array_equal(ci.segment(da.from_array(a, 16)).compute(), ci.segment(a))
 
 
 @pytest.mark.parametrize(("dtype", "passes"), [("uint16", 1), ("float32", 2)])

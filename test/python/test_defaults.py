@@ -6,6 +6,7 @@ import threading
 
 import numpy as np
 import pytest
+import skimage.data
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
@@ -47,6 +48,86 @@ def test_one_hot_pixel_changes_no_other(options):
 @pytest.mark.parametrize("stray", [-1000, 3000])
 def test_a_stray_pixel_that_is_too_near_to_be_set_aside_is_still_no_class(method, stray):
     assert ci.segment(np.append(A, stray), method).mean() == TENTH
+
+
+SIDE = (512, 512)
+NOISES = {
+    "Gaussian": lambda r: r.normal(100, 5, SIDE).round(),
+    "clipped below": lambda r: r.normal(0, 3, SIDE).clip(0).round(),
+    "mostly clipped": lambda r: r.normal(-10, 20, SIDE).clip(0).round(),
+    "clipped above": lambda r: r.normal(250, 3, SIDE).clip(0, 255).round(),
+    "dim counts": lambda r: r.poisson(0.3, SIDE),
+    "gain 0.9": lambda r: (r.poisson(20, SIDE) * 0.9).round(),
+    "gain 1.1": lambda r: (r.poisson(20, SIDE) * 1.1).round(),
+    "gain 1.7": lambda r: (r.poisson(20, SIDE) * 1.7).round(),
+    "chi-squared": lambda r: r.normal(0, 1, SIDE) ** 2,
+    "EMCCD": lambda r: (r.gamma(r.poisson(0.5, SIDE), 30) + r.normal(100, 5, SIDE)).round(),
+    "Laplace": lambda r: r.laplace(100, 5, SIDE),
+    "Student": lambda r: r.standard_t(5, SIDE),
+    "uniform": lambda r: r.random(SIDE),
+}
+
+
+@pytest.mark.parametrize("noise", NOISES)
+def test_three_bright_pixels_are_the_foreground_of_any_noise(noise):
+    a = NOISES[noise](np.random.default_rng(0)).astype("float32")
+    a[0, :3] = 60000
+    assert [ci.segment(a, method).sum() for method in ci.METHODS] == [3] * 12
+
+
+def test_three_faint_pixels_are_the_foreground_of_noise_in_any_unit():
+    a = NOISES["Gaussian"](np.random.default_rng(0))
+    a[0, :3] = 1000
+    assert ci.segment(a.astype("uint16")).sum() == ci.segment(a * 0.1).sum() == 3
+
+
+@pytest.mark.parametrize(
+    ("background", "value"),
+    [
+        (lambda r, _: 1 / (1 + np.exp(r.normal(9, 1, SIDE))), 0.95),
+        (lambda r, x: (100 + 100 * np.exp(-2 * (x**2 + x.T**2)) + r.normal(0, 4, SIDE)).astype("uint16"), 8000),
+        (lambda r, x: (r.normal(200, 4, SIDE) * (x > -0.985)).astype("uint16"), 8000),
+        (lambda r, _: r.normal(0, 1e-9, SIDE), 1),
+    ],
+    ids=["probabilities", "uneven lighting", "blank columns", "round-off"],
+)
+def test_a_small_object_on_an_untidy_background_is_no_outlier(background, value):
+    a = background(np.random.default_rng(0), np.linspace(-1, 1, 512)[None])
+    a[100:110, 100:120] = value
+    assert ci.segment(a).sum() == 200
+
+
+@pytest.mark.parametrize("name", ["camera", "coins", "page", "text"])
+def test_five_hot_pixels_in_a_photograph_are_set_aside(name):
+    a = getattr(skimage.data, name)().ravel().astype("float32")
+    assert ci.threshold(np.append(a, [1e6] * 5), return_outliers=True) == (threshold_otsu(a.astype("uint8")), 5)
+
+
+def test_a_dead_pixel_on_noise_is_never_the_whole_of_the_lower_class():
+    a = np.random.default_rng(0).normal(100, 5, 10_000).round().astype("int16")
+    a[0] = -32768
+    assert ci.threshold(a, return_outliers=True) == (ci.threshold(a[1:]), 1)
+    a[1] = 3000
+    assert ci.segment(a).sum() == 1
+
+
+@pytest.mark.parametrize("method", ["maximumentropy", "moments", "renyientropy", "yen"])
+@pytest.mark.parametrize(("count", "low", "high"), [(10, 3000, 8000), (30, 1500, 4095), (500, 3000, 8000)])
+def test_scattered_hot_pixels_do_not_choose_the_threshold(method, count, low, high):
+    a = np.append(A, np.linspace(low, high, count)).astype("uint16")
+    assert ci.segment(a, method).mean() == pytest.approx(0.1, abs=0.01)
+
+
+def test_classes_tell_close_values_apart_when_there_are_no_others():
+    assert ci.segment(np.array([0, 10, 20, 65535], "uint16"), classes=4).tolist() == [0, 1, 2, 3]
+    assert ci.segment(np.array([0.1, 0.1, 0.2, 100.3]), classes=5).tolist() == [0, 0, 1, 2]
+
+
+def test_with_bins_a_method_that_gives_up_stops_a_batch_only_if_the_item_has_content():
+    items = np.stack([A[::1000], np.arange(1000) == 0, np.arange(1000) % 2])
+    assert np.isnan(ci.threshold(items[:2], "kittlerillingworth", 256, axis=1)).tolist() == [False, True]
+    with pytest.raises(ValueError, match="two modes"):
+        ci.threshold(items, "intermodes", 2, axis=1)
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "uint16", "int32", "float32"])

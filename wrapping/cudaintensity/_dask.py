@@ -2,13 +2,15 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from itertools import repeat
 from typing import Any
 
 import dask
 import dask.array as da
+import dask.system
 import numpy as np
 from dask.blockwise import Blockwise
 from dask.graph_manipulation import bind
@@ -86,13 +88,18 @@ def _measure(array: Any, mask: Any, settings: Settings, history: Sequence[Any]) 
     return _reduce(measure, partial(_merge, dtype), array, mask, settings, *history)
 
 
-def _own_scheduler() -> Any:
-    """A context in which to compute. A task on a cluster must give up its thread, or it could wait for itself."""
+def _compute_in_task(step: Any) -> Any:
+    """A task that waits for others on its own threads could wait for ever. So on a cluster it gives up its thread, and
+    elsewhere it brings threads of its own."""
+    worker = None
     if distributed := sys.modules.get("distributed"):
         with suppress(ValueError):
-            distributed.get_worker()
-            return distributed.worker_client()
-    return nullcontext()
+            worker = distributed.get_worker()
+        if worker:
+            with distributed.worker_client() as client:
+                return client.compute(step).result()
+    with ThreadPoolExecutor(dask.config.get("num_workers", None) or dask.system.CPU_COUNT) as pool:
+        return step.compute(scheduler="threads", pool=pool)
 
 
 class _Chooser:
@@ -105,10 +112,9 @@ class _Chooser:
     def __init__(self, array: Any, mask: Any, settings: Settings, masked: bool) -> None:
         self._array, self._mask, self._settings, self._masked = array, mask, settings, masked
 
-    def __call__(self, *history: Any) -> tuple[list[float], int]:
+    def __call__(self, compute: Callable[[Any], Any], *history: Any) -> tuple[list[float], int]:
         while not (plan := _native.Plan(self._array.dtype.name, self._settings, history)).done:
-            with _own_scheduler():
-                history = (*history, _measure(self._array, self._mask, self._settings, history).compute())
+            history = (*history, compute(_measure(self._array, self._mask, self._settings, history)))
         return plan.choose(self._masked)
 
 
@@ -149,7 +155,7 @@ def threshold(array: Any, mask: Any, axis: Any, settings: Settings) -> Any:
     array, mask = _align(array, mask)
     if batch := _memory.batch_axes(axis, array.ndim):
         return _per_item(_memory.threshold, array, mask, batch, settings)
-    values, outliers = choice = _Chooser(array, mask, settings, False)()
+    values, outliers = choice = _Chooser(array, mask, settings, False)(lambda step: step.compute())
     plain = settings.classes is None
     return values[0] if plain else _memory.threshold_array([choice], array.dtype.name, settings)[0], outliers
 
@@ -163,7 +169,7 @@ def segment(array: Any, mask: Any, axis: Any, settings: Settings, invert: bool) 
     while len(history) < passes:
         history.append(_measure(_after(history[-1], array), _after(history[-1], mask), settings, history))
     masked = mask is not None or np.ma.isMaskedArray(da.utils.meta_from_array(array))
-    choice = dask.delayed(_Chooser(array, mask, settings, masked))(*history)
+    choice = dask.delayed(_Chooser(array, mask, settings, masked))(_compute_in_task, *history)
     return _map(_mark, settings.segment_type, _after(choice, array), _after(choice, mask), choice, settings, invert)
 
 
