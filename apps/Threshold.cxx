@@ -31,8 +31,7 @@ CountNonZero(const std::byte * values, std::size_t count)
   return total;
 }
 
-/** The threshold of `--value`. A float's is rounded to its type, so that a printed threshold gives the same mask again.
- */
+/** The threshold of `--value`. A float's is rounded to its type, so that a printed one gives the same mask again. */
 Number
 FixedThreshold(Number value, PixelType type)
 {

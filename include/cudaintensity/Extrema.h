@@ -60,8 +60,7 @@ struct Survey
   }
 };
 
-/** The Survey of the finite scalar pixels that the mask selects, from `window.minimum` to `window.maximum`. One pass.
- */
+/** The Survey of the finite scalar pixels that the mask selects, within `window`, its ends included. One pass. */
 CUDAINTENSITY_EXPORT Survey
 SurveyPixels(const Pieces & pieces, const Extrema & window);
 

@@ -12,8 +12,7 @@ namespace
 /** With more levels than this, a bin holds at least eight, and one more or less hardly shows. */
 constexpr std::size_t MostLevels = 2048;
 
-/** Gaps within this factor of the usual one are one step. Rounding makes a step of 2.5 cells into gaps of 2 and of 3.
- */
+/** Gaps within this factor of the usual one are one step. Rounding turns a step of 2.5 into gaps of 2 and 3. */
 constexpr double Slack = 1.55;
 
 /** The lower quartile of the gaps between neighbouring entries. A gap weighs as much as the rarer of its two entries,
@@ -69,8 +68,7 @@ Levels(const Tally & tally)
     }
   }
 
-  // Rounding each gap to whole steps keeps the error in the step's length from adding up. Small gaps add up as they
-  // are.
+  // Rounding each gap to whole steps keeps the error in the step from adding up. Small gaps add up as they are.
   std::vector<std::size_t> levels(cells.size());
   double                   position = 0;
   for (std::size_t i = 1; i < cells.size() && position < MostLevels; ++i)

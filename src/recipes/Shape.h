@@ -11,8 +11,7 @@ enum class Shape : std::uint8_t
 {
   /** All but a few pixels have one value, as far as Otsu's method can see. */
   Flat,
-  /** Log-concave, as Gaussian, Poisson, Rayleigh, exponential and uniform noise are. It may be clipped at either end.
-   */
+  /** Log-concave, as Gaussian, Poisson, Rayleigh, exponential and uniform noise are. It may be clipped. */
   Noise,
   /** One mode with a long tail: skewed noise, or a faint foreground. */
   LongTailed,

@@ -32,8 +32,7 @@ Split(const Tally & tally, Method method, const Interrupt & interrupt)
   return bins.ThresholdAfter(SplitBins(method, bins.GetCounts(), bins.Start(), interrupt));
 }
 
-/** Multi-Otsu's thresholds. With more classes than occupied cells, each such cell is a class, and the last are empty.
- */
+/** Multi-Otsu's thresholds. With more classes than occupied cells, each cell is a class, and the last are empty. */
 std::vector<Number>
 SplitIntoClasses(const Tally & tally, std::size_t classes, const Interrupt & interrupt)
 {
@@ -99,7 +98,7 @@ ThresholdPlan::Measure(const Pieces & pieces) const
   Measurement found;
   if (CountsNext())
   {
-    found.counts = m_Edges ? CountBins(pieces, m_Type, { *m_Edges }) : CountValues(pieces, m_Type);
+    found.counts = CountsValues() ? CountValues(pieces, m_Type) : CountBins(pieces, m_Type, m_Edges);
     return found;
   }
   pieces([&](Pixels & pixels) {
@@ -126,10 +125,10 @@ ThresholdPlan::Take(const Measurement & measurement)
     m_Extrema = m_Request.range ? Tally(m_Type, counts, AllFinite).Bounds() : tally.Bounds();
     TakeTally(std::move(tally));
   }
-  else if (std::optional<Edges> edges = std::exchange(m_Edges, std::nullopt))
+  else if (std::vector<Edges> edges = std::exchange(m_Edges, {}); !edges.empty())
   {
-    m_Request.bins ? TakeHistogram({ { std::move(*edges) }, counts, { m_Extrema } })
-                   : TakeTally({ m_Type, m_Window, std::move(*edges), counts });
+    m_Request.bins ? TakeHistogram({ std::move(edges), counts, { m_Extrema } })
+                   : TakeTally({ m_Type, m_Window, std::move(edges[0]), counts });
   }
   else
   {
@@ -156,7 +155,7 @@ ThresholdPlan::TakeSurvey(const Measurement & measurement)
   m_Window = measurement.survey.extrema;
   if (m_Request.bins)
   {
-    m_Edges = ItkEdges(m_Extrema);
+    m_Edges.push_back(ItkEdges(m_Extrema));
   }
   else if (m_Window.Empty())
   {
@@ -165,7 +164,7 @@ ThresholdPlan::TakeSurvey(const Measurement & measurement)
   }
   else
   {
-    m_Edges = CellsFor(measurement.survey);
+    m_Edges.push_back(CellsFor(measurement.survey));
   }
 }
 

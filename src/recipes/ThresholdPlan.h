@@ -53,7 +53,7 @@ public:
   [[nodiscard]] bool
   CountsNext() const
   {
-    return CountsValues() || m_Edges;
+    return CountsValues() || !m_Edges.empty();
   }
 
   /** Makes the next pass. */
@@ -95,8 +95,7 @@ public:
   [[nodiscard]] Choice
   ChooseIfAny(std::optional<Method> method = {}, const Interrupt & interrupt = {}) const;
 
-  /** Otsu's measure of how well the pixels fall into two classes, from 0 to 1, outliers aside. Some pixel must count.
-   */
+  /** Otsu's measure of how well the pixels fall into two classes, outliers aside. Some pixel must count. */
   [[nodiscard]] double
   Separability() const;
 
@@ -142,8 +141,8 @@ private:
   std::uint64_t m_Counted = 0;
   /** The values that still count. Once surveyed, their extrema. */
   Extrema m_Window;
-  /** Set when the next pass counts. */
-  std::optional<Edges> m_Edges{};
+  /** The edges of the one component, if the next pass counts into bins. */
+  std::vector<Edges> m_Edges{};
 
   /** With bins, the result. */
   Histogram m_Histogram{};

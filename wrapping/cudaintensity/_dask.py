@@ -1,5 +1,6 @@
 """The functions on Dask arrays. Workers read their own chunks, and only extrema and counts are merged."""
 
+import os
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +11,6 @@ from typing import Any
 
 import dask
 import dask.array as da
-import dask.system
 import numpy as np
 from dask.blockwise import Blockwise
 from dask.graph_manipulation import bind
@@ -98,7 +98,7 @@ def _compute_in_task(step: Any) -> Any:
         if worker:
             with distributed.worker_client() as client:
                 return client.compute(step).result()
-    with ThreadPoolExecutor(dask.config.get("num_workers", None) or dask.system.CPU_COUNT) as pool:
+    with ThreadPoolExecutor(dask.config.get("num_workers", None) or os.cpu_count()) as pool:
         return step.compute(scheduler="threads", pool=pool)
 
 

@@ -43,9 +43,8 @@ Unpack(const Packed & packed)
   return { ToExtrema(extrema), { ToExtrema(surveyed), unit }, { counts.data(), counts.data() + counts.size() } };
 }
 
-/** An image that its mask leaves empty has no threshold, but no pixel above one either. So with `masked`, that is no
- * error.
- */
+/** An image that its mask leaves empty has no threshold, but no pixel above one either.
+ * So with `masked`, that is no error. */
 recipes::Choice
 ChooseAlone(const ThresholdPlan & plan, bool masked)
 {

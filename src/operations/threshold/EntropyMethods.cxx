@@ -140,8 +140,7 @@ GreatestRenyi(const Problem & problem, const Splits & splits, double order, cons
 /** Shanbhag's information measure of a class that grows one bin at a time, from an end of the histogram.
  *
  * The measure is the mean over the class of -log(1 - x / 2) / 2, where x is the fraction of the class that lies beyond
- * a bin. The logarithm's power series turns it into sums of powers of x, which are kept up to date as the class grows.
- */
+ * a bin. The logarithm's power series turns it into sums of powers of x, which are updated as the class grows. */
 class GrowingMeasure
 {
 public:
@@ -195,8 +194,7 @@ BestZero(const Distribution & pixels, const Splits & splits, const std::vector<d
 } // namespace
 
 /** Huang and Wang (1995): the split whose classes are least fuzzy, where a pixel belongs less to its class the farther
- * it is from the class's mean. Every split moves the means, so this one takes time as the square of the occupied bins.
- */
+ * it is from the class's mean. Every split moves the means, so its time is the square of the occupied bins. */
 Chosen
 Huang(const Problem & problem)
 {

@@ -15,8 +15,7 @@ struct Problem
   Pacer &                    pacer;
 };
 
-/** The bin that a calculator chooses. By Reading::Itk there is none where ITK's calculator finds no bin, or never ends.
- */
+/** The bin that a calculator chooses. By Reading::Itk there is none where ITK finds no bin, or never ends. */
 using Chosen = std::optional<std::size_t>;
 
 /** The calculators that maximize or balance an entropy, in EntropyMethods.cxx. */
