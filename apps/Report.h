@@ -26,8 +26,9 @@ struct Frame
   /** The pixels that are finite, in the mask and in the range. */
   std::uint64_t counted = 0;
   /** The pixels that did not count, yet are in the foreground of any threshold. It is found only for JSON. */
-  std::uint64_t         foregroundBeyond = 0;
-  Extrema               extrema{};
+  std::uint64_t foregroundBeyond = 0;
+  Extrema       extrema{};
+  /** Found only for JSON, and only if some pixel counts. */
   std::optional<double> separability{};
   std::vector<Outcome>  outcomes{};
 };

@@ -70,7 +70,7 @@ Choose(const Work & work, ThresholdPlan & plan)
     plan.Run(work.source.Passes("counting"));
     frame.counted = plan.Counted();
     frame.extrema = plan.GetExtrema();
-    frame.separability = frame.counted > 0 ? std::optional(plan.Separability()) : std::nullopt;
+    frame.separability = arguments.json && frame.counted > 0 ? std::optional(plan.Separability()) : std::nullopt;
   }
   if (arguments.value)
   {

@@ -160,6 +160,16 @@ protected:
     }
   }
 
+  /** Throws ProcessAborted if the filter has been told to abort. */
+  void
+  ThrowIfAborted() const
+  {
+    if (m_Filter.GetAbortGenerateData())
+    {
+      throw ProcessAborted(__FILE__, __LINE__);
+    }
+  }
+
   /** Runs `ProcessObject::UpdateOutputData`, taking over the producer's device buffer where that is safe.
    * If it throws, every output is out of date. */
   void

@@ -186,10 +186,7 @@ private:
     {
       m_Filter.UpdateProgress(static_cast<float>(m_Done + fraction * m_Share));
     }
-    if (m_Filter.GetAbortGenerateData())
-    {
-      throw ProcessAborted(__FILE__, __LINE__);
-    }
+    m_Base.ThrowIfAborted();
   }
 
   /** Whatever is buffered is current, because the pipeline has brought the first piece up to date. One image's branch

@@ -53,12 +53,7 @@ protected:
   [[nodiscard]] cudaintensity::Interrupt
   OnAbort() const
   {
-    return [this] {
-      if (this->GetFilter().GetAbortGenerateData())
-      {
-        throw ProcessAborted(__FILE__, __LINE__);
-      }
-    };
+    return [this] { this->ThrowIfAborted(); };
   }
 
   /** Requests the piece that Generate will read first. */

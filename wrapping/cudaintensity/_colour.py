@@ -14,8 +14,12 @@ def is_colour(image: object) -> bool:
     return type(image).__name__.startswith("itkImageRGB") and "itk" in sys.modules
 
 
+def _components(image: Any) -> NDArray[Any]:
+    return np.asarray(sys.modules["itk"].array_view_from_image(image))
+
+
 def luminance(image: Any) -> NDArray[Any]:
-    colours = np.asarray(sys.modules["itk"].array_view_from_image(image))
+    colours = _components(image)
     result = np.empty(colours.shape[:-1], colours.dtype)
     _native.luminance(of_numpy(colours), of_numpy(result))
     return result
@@ -23,4 +27,4 @@ def luminance(image: Any) -> NDArray[Any]:
 
 def not_black(image: Any) -> Any:
     """What a colour image selects as a mask."""
-    return np.asarray(sys.modules["itk"].array_view_from_image(image))[..., :3].any(-1)
+    return _components(image)[..., :3].any(-1)

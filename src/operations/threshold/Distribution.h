@@ -38,6 +38,10 @@ enum class Reading : std::uint8_t
   Definition
 };
 
+/** ITK compares variances with fixed tolerances, which can spoil its answer when the standard deviation is this small.
+ */
+constexpr double TinyDeviation = 1e-6;
+
 /** A scalar histogram that is not empty, as the calculators read it. */
 class Distribution
 {

@@ -228,7 +228,8 @@ KittlerAsItk(const Distribution & pixels, const Classes & classes)
     const auto [low, high] = fit(bin);
     if (!(low.variance >= DBL_EPSILON) || std::abs(high.variance) < DBL_EPSILON)
     {
-      if (pixels.occupied.size() > 2 && pixels.VariesWithin(1e-6)) // It may well have some, below ITK's tolerance.
+      if (pixels.occupied.size() > 2 &&
+          pixels.VariesWithin(TinyDeviation)) // It may well have some, below ITK's tolerance.
       {
         return std::nullopt;
       }

@@ -25,9 +25,6 @@ constexpr std::size_t MostScores = std::size_t{ 1 } << 26;
 /** ITK takes scores this close for equal, at any magnitude. */
 constexpr double Negligible = 0.1 * DBL_EPSILON;
 
-/** Negligible can spoil ITK's answer when the pixels' standard deviation is at most this. */
-constexpr double SmallDeviation = 1e-6;
-
 /** The search follows ITK's rounding for about this many steps, a tenth of a second. It needs more only when near ties
  * are so many that ITK's own search would take days. */
 constexpr std::size_t MostSteps = std::size_t{ 1 } << 24;
@@ -293,7 +290,7 @@ SpoiltBySmallPixels(const Histogram & histogram, const std::vector<std::size_t> 
     return false;
   }
   const Distribution pixels(histogram.edges[0], counts);
-  if (!pixels.VariesWithin(SmallDeviation))
+  if (!pixels.VariesWithin(TinyDeviation))
   {
     return false;
   }

@@ -55,7 +55,7 @@ Smooth(std::vector<double> & heights)
   }
 }
 
-/** The bin of the value that has `tail` of the pixels below it, or with `upper` above it, as ITK interpolates it. */
+/** The bin of the value with `share` of the pixels below it, as ITK interpolates it. `upper` counts from the top. */
 std::size_t
 QuantileBin(const Distribution & pixels, double share, bool upper)
 {
