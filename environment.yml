@@ -12,7 +12,10 @@ dependencies:
   - benchmark
   - cli11
   - nlohmann_json
+  - libjpeg-turbo
+  - libpng
   - libtiff
+  - openjpeg
   - expat
   - zlib-ng
   - ccache

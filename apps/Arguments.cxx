@@ -23,7 +23,7 @@ ITK_CUDA_EXECUTION=auto|gpu|host chooses the executor, and ITK_CUDA_DEVICE the G
 constexpr const char * ThresholdExamples = R"(Examples:
   itk-cuda threshold scan.nii.gz mask.nii.gz --preview mask.png
   itk-cuda threshold dicom/ bone.nrrd --range -200 3000 --surface bone.stl
-  itk-cuda threshold head.mha tissues.mha --classes 4 --mask brain.mha
+  itk-cuda threshold head.mha -o tissues.mha --classes 4 --mask brain.mha
   itk-cuda threshold cells.tif --channel 1 --method all
   itk-cuda threshold movie.tif masks.tif --per-frame
   itk-cuda threshold slices/ masks/ --memory 512M
@@ -111,14 +111,22 @@ AddInputs(CLI::App & verb, Arguments & arguments, const char * help)
   verb.add_flag("--verbose", arguments.verbose, "Show the file libraries' own messages");
 }
 
+CLI::Option *
+AddOutput(CLI::App & verb, Arguments & arguments)
+{
+  return AddText(
+    verb, "-o,--output", "FILE", arguments.output, "Write the result here, replacing any file of that name");
+}
+
 void
 AddOutputs(CLI::App & verb, Arguments & arguments)
 {
-  AddInputs(verb, arguments, "IN OUT, or with --output-dir any number of inputs. Either may be a folder of slices");
+  AddInputs(verb, arguments, "IN and a new OUT, or with --output-dir any number of inputs. Either may be a folder");
   CLI::Option * folder =
     AddText(verb, "--output-dir", "DIR", arguments.outputFolder, "Write each result here, under its input's name");
   AddText(verb, "--format", "EXT", arguments.format, "The results' extension, such as nii.gz; by default the input's")
     ->needs(folder);
+  AddOutput(verb, arguments)->excludes(folder);
 }
 
 void
@@ -200,7 +208,10 @@ AddOtherVerbs(CLI::App & app, Arguments & arguments)
                             "demo",
                             "Time ITK's Otsu filter and ours on a phantom, and compare their results",
                             "Example:\n  itk-cuda demo phantom.nii.gz --size 512");
-  demo.add_option("file", arguments.files, "Also write the phantom here")->type_name("FILE")->expected(0, 1);
+  demo.add_option("file", arguments.files, "Also write the phantom, to this new file")
+    ->type_name("FILE")
+    ->expected(0, 1)
+    ->excludes(AddOutput(demo, arguments));
   AddNumber(demo, "--size", arguments.phantomSize, "Pixels on each side: 256")
     ->check(CLI::Range(16, 2048).description(""));
 }

@@ -22,8 +22,9 @@ enum class Verb : std::uint8_t
 struct Arguments
 {
   Verb verb = Verb::Info;
-  /** The inputs, and without `outputFolder` perhaps an output after them. */
+  /** The inputs, and without `output` or `outputFolder` perhaps an output after them. */
   std::vector<std::string> files;
+  std::string              output;
   std::string              outputFolder;
   std::string              format;
   std::string              mask;

@@ -33,7 +33,7 @@ Time(Otsu & filter, const Volume * phantom)
 }
 
 void
-Write(const Volume & phantom, std::size_t size, const std::string & output)
+Write(const Volume & phantom, std::size_t size, const Job & job)
 {
   io::Header header{ io::DefaultGeometry({ size, size, size }) };
   header.geometry.spacing.assign(3, PhantomMillimetres / static_cast<double>(size));
@@ -41,7 +41,7 @@ Write(const Volume & phantom, std::size_t size, const std::string & output)
 
   Staging                  staging;
   std::vector<std::string> notes;
-  Sink                     sink(output, header, PixelType::Int16, staging);
+  Sink                     sink(job, header, PixelType::Int16, staging);
   sink.Write(reinterpret_cast<const std::byte *>(phantom.GetBufferPointer()), header.Count());
   sink.Finish(notes);
   staging.Commit();
@@ -51,7 +51,7 @@ Write(const Volume & phantom, std::size_t size, const std::string & output)
 } // namespace
 
 Comparison
-RunDemo(std::size_t size, const std::string & output)
+RunDemo(std::size_t size, const Job & job)
 {
   const auto phantom = Volume::New();
   phantom->SetRegions(Volume::SizeType::Filled(size));
@@ -61,7 +61,7 @@ RunDemo(std::size_t size, const std::string & output)
     size,
     [&](std::size_t slice) { DrawPhantomSlice(size, slice, phantom->GetBufferPointer() + slice * size * size); },
     nullptr);
-  Write(*phantom, size, output);
+  Write(*phantom, size, job);
 
   const auto theirs = Otsu::New();
   const auto ours = itk::CudaOtsuThresholdImageFilter<Volume, MaskVolume>::New();

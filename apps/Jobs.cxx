@@ -1,33 +1,13 @@
 #include "Jobs.h"
 
+#include "Paths.h"
 #include "Text.h"
 #include "io/Image.h"
-
-#include <map>
 
 namespace cudaintensity::command
 {
 namespace
 {
-
-namespace fs = std::filesystem;
-
-/** Absolute, with links resolved and no final separator. */
-fs::path
-Resolved(const fs::path & path)
-{
-  std::error_code error;
-  fs::path        resolved = fs::weakly_canonical(fs::absolute(path, error), error);
-  resolved = error ? path : resolved;
-  return resolved.has_filename() ? resolved : resolved.parent_path();
-}
-
-bool
-IsFolder(const fs::path & path)
-{
-  std::error_code error;
-  return fs::is_directory(path, error);
-}
 
 std::string
 NameOfInput(const fs::path & input)
@@ -36,117 +16,6 @@ NameOfInput(const fs::path & input)
   const std::string extension = io::Extension(input);
   const bool        numbered = extension.find_first_not_of(".0123456789") == std::string::npos;
   return IsFolder(input) ? Resolved(input).filename().string() : numbered ? input.filename().string() : io::Stem(input);
-}
-
-/** Who reads or writes each file. */
-class Claims
-{
-public:
-  void
-  Read(const fs::path & input, const std::string & role)
-  {
-    const Claim claim{ role + input.string(), input };
-    m_Claims.emplace(Key(input), claim);
-    for (const fs::path & file : io::CompanionsRead(input))
-    {
-      m_Claims.emplace(Key(file), Claim{ "part of " + claim.owner, file });
-    }
-  }
-
-  void
-  Write(const fs::path & output, const std::string & input)
-  {
-    std::vector<fs::path> files = io::CompanionsWritten(output);
-    files.insert(files.begin(), output);
-    for (const fs::path & file : files)
-    {
-      const auto [other, fresh] = m_Claims.emplace(Key(file), Claim{ "another output, from " + input, file });
-      if (!fresh)
-      {
-        const bool same = Resolved(other->second.file) == Resolved(file);
-        throw Error((same ? "it would overwrite " : "NIfTI readers would confuse it with ") + other->second.owner +
-                    ": choose another name or folder");
-      }
-    }
-    const auto folder = m_Claims.find(Resolved(output).parent_path());
-    if (folder != m_Claims.end() && io::Extension(output).rfind(".tif", 0) == 0)
-    {
-      throw Error("it would become a slice of " + folder->second.owner + ": choose another folder");
-    }
-  }
-
-private:
-  struct Claim
-  {
-    std::string owner;
-    fs::path    file;
-  };
-
-  /** Asked for scan.nii.gz, ITK reads the pixels of a scan.nii beside it, so those names are one. */
-  static fs::path
-  Key(const fs::path & file)
-  {
-    const fs::path resolved = Resolved(file);
-    const bool     nifti = io::Extension(resolved).rfind(".nii", 0) == 0;
-    return nifti ? resolved.parent_path() / (io::Stem(resolved) + ".nii") : resolved;
-  }
-
-  std::map<fs::path, Claim> m_Claims;
-};
-
-void
-CheckPlace(const fs::path & output, const fs::path & folderToCome)
-{
-  const fs::path resolved = Resolved(output);
-  if (!IsFolder(resolved.parent_path()) && resolved.parent_path() != Resolved(folderToCome))
-  {
-    throw Error("there is no folder " + resolved.parent_path().string());
-  }
-  if (!fs::exists(resolved))
-  {
-    return;
-  }
-  if (output.has_filename() && !fs::is_regular_file(resolved))
-  {
-    throw Error("it exists, and is not a file");
-  }
-  if (!output.has_filename() && !(IsFolder(resolved) && fs::is_empty(resolved)))
-  {
-    throw Error("slices go in a new or empty folder. To write one file into this one, use --output-dir");
-  }
-}
-
-void
-CheckOutputs(const std::vector<Job> & jobs, const Arguments & arguments)
-{
-  Claims claims;
-  if (!arguments.mask.empty())
-  {
-    claims.Read(arguments.mask, "the mask ");
-  }
-  for (const Job & job : jobs)
-  {
-    if (!job.input.empty())
-    {
-      claims.Read(job.input, "the input ");
-    }
-  }
-  for (const Job & job : jobs)
-  {
-    const auto check = [&](const std::string & output, const auto & checkFormat) {
-      if (!output.empty())
-      {
-        About("cannot write " + output, [&] {
-          claims.Write(output, job.input);
-          checkFormat(output);
-          CheckPlace(output, arguments.outputFolder);
-        });
-      }
-    };
-    check(job.output, io::CheckWritable);
-    check(job.picture, preview::CheckPicture);
-    check(job.surface, preview::CheckSurface);
-  }
 }
 
 /** Puts the input's name in place of `{}`. */
@@ -184,21 +53,19 @@ PairFiles(const Arguments & arguments)
   }
   if (arguments.verb == Verb::Demo)
   {
-    return { { "", files.empty() ? "" : files[0] } };
+    return { { "", files.empty() ? arguments.output : files[0], files.empty() } };
   }
   const bool writes = arguments.verb == Verb::Threshold || arguments.verb == Verb::Log;
   if (writes && arguments.outputFolder.empty())
   {
-    if (files.size() == 2)
+    const bool named = !arguments.output.empty();
+    if (files.size() == (named ? 1 : 2))
     {
-      if (arguments.allMethods && fs::exists(files[1])) // It could as well be meant as a second input.
-      {
-        throw Error("--method all would overwrite " + files[1] + ": give one input, or several and --output-dir");
-      }
-      const bool slices = IsFolder(files[1]) || (IsFolder(files[0]) && io::Extension(files[1]).empty());
-      return { { files[0], slices ? (fs::path(files[1]) / "").string() : files[1] } };
+      const fs::path output = named ? arguments.output : files[1];
+      const bool     slices = IsFolder(output) || (IsFolder(files[0]) && io::Extension(output).empty());
+      return { { files[0], slices ? output / "" : output, named } };
     }
-    if (files.size() > 2 || arguments.verb == Verb::Log)
+    if (files.size() > 1 || arguments.verb == Verb::Log)
     {
       throw Error("give one input and one output, or any number of inputs and --output-dir");
     }
@@ -234,11 +101,6 @@ PlanJobs(const Arguments & arguments)
   {
     job.picture = Expand(arguments.picture, job.input, jobs.size() > 1);
     job.surface = Expand(arguments.surface, job.input, jobs.size() > 1);
-  }
-  CheckOutputs(jobs, arguments);
-  if (!arguments.outputFolder.empty())
-  {
-    About("cannot make the folder " + arguments.outputFolder, [&] { fs::create_directories(arguments.outputFolder); });
   }
   return jobs;
 }

@@ -12,12 +12,13 @@ struct Job
   std::string input;
   /** A folder of slices if it ends in a separator. */
   std::string output{};
+  /** Whether an existing `output` is replaced. One given by position alone is not: a wildcard may have put it there. */
+  bool        mayReplace = true;
   std::string picture{};
   std::string surface{};
 };
 
-/** Pairs inputs with outputs, and makes the output folder. Throws, before any image is read, if the arguments cannot
- * work or an output would overwrite or shadow an input or another output. */
+/** Pairs inputs with outputs. Throws if the arguments cannot work. */
 std::vector<Job>
 PlanJobs(const Arguments & arguments);
 

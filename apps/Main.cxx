@@ -1,40 +1,74 @@
 #include "Demo.h"
+#include "Overwrites.h"
+#include "Shared.h"
 #include "Staging.h"
 #include "Terminal.h"
-#include "Text.h"
 #include "Verbs.h"
+#include "Workers.h"
+
+#include <csignal>
 
 namespace cudaintensity::command
 {
 namespace
 {
 
+void
+RunAndPrint(const Job & job, const Arguments & arguments, Printer & printer)
+{
+  if (arguments.verb == Verb::Demo)
+  {
+    const Comparison comparison = RunDemo(arguments.phantomSize, job);
+    printer.Print(comparison);
+    if (!comparison.agree)
+    {
+      throw Error("the two filters' results differ");
+    }
+    return;
+  }
+  const Report report = Run(job, arguments);
+  ClearProgress();
+  for (const std::string & note : report.notes)
+  {
+    Tell("note: " + note);
+  }
+  printer.Print(report);
+}
+
+void
+RemoveScratchOf(const Job & job)
+{
+  for (const std::string & output : { job.output, job.picture, job.surface })
+  {
+    if (!output.empty())
+    {
+      RemoveScratch(output);
+    }
+  }
+}
+
 /** Reports a bad input, and goes on to the next. Returns whether all were good. */
 bool
 RunAll(const std::vector<Job> & jobs, const Arguments & arguments)
 {
-  Printer printer(arguments, jobs.size() > 1);
-  bool    good = true;
-  for (const Job & job : jobs)
+  auto &     printer = MakeShared<Printer>(arguments, jobs.size() > 1);
+  bool       good = true;
+  const auto run = [&](std::size_t index) { RunAndPrint(jobs[index], arguments, printer); };
+  const auto report = [&](std::size_t index, const std::string & cause) {
+    const Job & job = jobs[index];
+    RemoveScratchOf(job);
+    Tell(job.input.empty() ? cause : job.input + ": " + cause);
+    printer.PrintFailure(job.input, cause);
+    good = false;
+  };
+  try
   {
-    Report report;
-    try
-    {
-      report = Run(job, arguments);
-    }
-    catch (const std::exception & exception)
-    {
-      Tell(job.input + ": " + CauseOf(exception));
-      printer.PrintFailure(job.input, CauseOf(exception));
-      good = false;
-      continue;
-    }
-    ClearProgress();
-    for (const std::string & note : report.notes)
-    {
-      Tell("note: " + note);
-    }
-    printer.Print(report);
+    RunIsolated(jobs.size(), run, report);
+  }
+  catch (const Interruption &)
+  {
+    std::for_each(jobs.begin(), jobs.end(), RemoveScratchOf);
+    throw;
   }
   return good;
 }
@@ -43,21 +77,18 @@ bool
 Succeeds(const Arguments & arguments)
 {
   DefaultExecution(); // A bad setting is no input's fault.
-  const std::vector<Job> jobs = PlanJobs(arguments);
+  DivertLibraries(arguments.verbose);
   if (arguments.verb == Verb::Info)
   {
     Printer(arguments, false).PrintInfo();
     return true;
   }
-  if (arguments.verb == Verb::Demo)
+  const std::vector<Job> jobs = PlanJobs(arguments);
+  CheckOutputs(jobs, arguments);
+  if (!arguments.outputFolder.empty())
   {
-    const Comparison comparison = RunDemo(arguments.phantomSize, jobs[0].output);
-    Printer(arguments, false).Print(comparison);
-    return comparison.agree;
-  }
-  if (!arguments.verbose)
-  {
-    SilenceLibraries();
+    About("cannot make the folder " + arguments.outputFolder,
+          [&] { std::filesystem::create_directories(arguments.outputFolder); });
   }
   return RunAll(jobs, arguments);
 }
@@ -71,7 +102,6 @@ main(int argc, char ** argv)
   using namespace cudaintensity;
   try
   {
-    CleanUpOnSignals();
     const auto parsed = command::Parse(argc, argv);
     if (const int * status = std::get_if<int>(&parsed))
     {
@@ -79,9 +109,17 @@ main(int argc, char ** argv)
     }
     return command::Succeeds(std::get<command::Arguments>(parsed)) ? EXIT_SUCCESS : EXIT_FAILURE;
   }
+  catch (const Interruption & interruption)
+  {
+    if (interruption.signal != SIGPIPE) // As into `head`, which is no fault.
+    {
+      Tell("interrupted");
+    }
+    interruption.Raise();
+  }
   catch (const std::exception & exception)
   {
     Tell(CauseOf(exception));
-    return EXIT_FAILURE;
   }
+  return EXIT_FAILURE;
 }

@@ -1,11 +1,11 @@
 #include "Report.h"
 
 #include "Json.h"
-#include "Text.h"
+#include "Terminal.h"
+#include "Workers.h"
 #include "itkConfigure.h"
 
 #include <iomanip>
-#include <iostream>
 
 namespace cudaintensity::command
 {
@@ -16,15 +16,15 @@ void
 PrintJson(const Json & object)
 {
   // A file's name need not be UTF-8.
-  std::cout << object.dump(-1, ' ', true, Json::error_handler_t::replace) << '\n';
+  Results() << object.dump(-1, ' ', true, Json::error_handler_t::replace) << '\n';
 }
 
 void
 Flush()
 {
-  if (!std::cout.flush())
+  if (!Results().flush())
   {
-    throw Error(std::string("cannot write to standard output: ") + SystemError().what());
+    throw Fatal(std::string("cannot write to standard output: ") + SystemError().what());
   }
 }
 
@@ -88,9 +88,9 @@ PrintColumns(const Row & row)
 {
   for (const std::string & cell : row)
   {
-    std::cout << ' ' << std::setw(20) << cell;
+    Results() << ' ' << std::setw(20) << cell;
   }
-  std::cout << '\n';
+  Results() << '\n';
 }
 
 std::string
@@ -103,7 +103,7 @@ void
 PrintMethods(const Frame & frame)
 {
   const auto print = [](const Row & row) {
-    std::cout << std::left << std::setw(20) << row[0] << std::right << std::setw(20) << row[1] << std::setw(12)
+    Results() << std::left << std::setw(20) << row[0] << std::right << std::setw(20) << row[1] << std::setw(12)
               << row[2] << std::setw(10) << row[3] << '\n';
   };
   print({ "method", "threshold", "foreground", "outliers" });
@@ -151,14 +151,14 @@ PrintFrames(const Report & report, const std::string & name, const Arguments & a
   for (std::size_t index = 0; index < report.frames.size(); ++index)
   {
     const std::string label = Trimmed(name + (arguments.perFrame ? " frame " + std::to_string(index) + ":" : ""));
-    std::cout << label << (label.empty() ? "" : arguments.allMethods ? "\n" : " ");
+    Results() << label << (label.empty() ? "" : arguments.allMethods ? "\n" : " ");
     if (arguments.allMethods)
     {
       PrintMethods(report.frames[index]);
     }
     else
     {
-      std::cout << Summary(report.frames[index]) << '\n';
+      Results() << Summary(report.frames[index]) << '\n';
     }
   }
 }
@@ -176,14 +176,14 @@ Printer::Print(const Report & report)
   else if (report.histogram && m_Arguments.csv)
   {
     const std::string heading = (m_Several ? "input," : "") + Join(HistogramHeading(*report.histogram), ",") + "\n";
-    std::cout << (heading == m_CsvHeading ? "" : heading);
-    m_CsvHeading = heading;
+    Results() << (report.histogram->edges.size() == m_CsvComponents ? "" : heading);
+    m_CsvComponents = report.histogram->edges.size();
     const std::string input = m_Several ? CsvText(report.input) + "," : "";
-    ForEachRow(*report.histogram, [&](const Row & row) { std::cout << input << Join(row, ",") << '\n'; });
+    ForEachRow(*report.histogram, [&](const Row & row) { Results() << input << Join(row, ",") << '\n'; });
   }
   else if (report.histogram)
   {
-    std::cout << name << (m_Several ? "\n" : "");
+    Results() << name << (m_Several ? "\n" : "");
     PrintColumns(HistogramHeading(*report.histogram));
     ForEachRow(*report.histogram, PrintColumns);
   }
@@ -193,7 +193,7 @@ Printer::Print(const Report & report)
   }
   else
   {
-    std::cout << name << (m_Several ? " " : "") << Summary(report) << '\n';
+    Results() << name << (m_Several ? " " : "") << Summary(report) << '\n';
   }
   Flush();
 }
@@ -217,15 +217,15 @@ Printer::Print(const Comparison & comparison) const
   else
   {
     const auto print = [](const std::string & name, const Comparison::Side & side) {
-      std::cout << "  " << std::left << std::setw(42) << name << std::right << "threshold " << ToString(side.threshold)
+      Results() << "  " << std::left << std::setw(42) << name << std::right << "threshold " << ToString(side.threshold)
                 << std::setw(10) << Fixed(1000 * side.seconds, 1) << " ms   (first run "
                 << Fixed(1000 * side.firstSeconds, 1) << " ms)\n";
     };
     const std::string side = std::to_string(comparison.size);
-    std::cout << "Otsu's threshold of a " << side << " x " << side << " x " << side << " int16 head phantom\n";
+    Results() << "Otsu's threshold of a " << side << " x " << side << " x " << side << " int16 head phantom\n";
     print("itk::OtsuThresholdImageFilter", comparison.itk);
     print(std::string("itk::CudaOtsuThresholdImageFilter (") + NameOf(comparison.executor) + ")", comparison.ours);
-    std::cout << (comparison.agree ? "The results agree in every pixel" : "THE RESULTS DIFFER") << ", at "
+    Results() << (comparison.agree ? "The results agree in every pixel" : "THE RESULTS DIFFER") << ", at "
               << Fixed(comparison.itk.seconds / comparison.ours.seconds, 1) << " times ITK's speed.\n";
   }
   Flush();
@@ -277,7 +277,7 @@ Printer::PrintInfo() const
   }
   else
   {
-    std::cout << "version   " << Version() << ", with ITK " << object["itk_version"].get<std::string>()
+    Results() << "version   " << Version() << ", with ITK " << object["itk_version"].get<std::string>()
               << "\ngpu       " << gpu << "\nexecutor  " << executor
               << (setting == Execution::Auto && whyNoGpu.empty() ? ", and host for small images" : "")
               << " (ITK_CUDA_EXECUTION is " << setting << ")\n";

@@ -96,7 +96,8 @@ public:
 private:
   const Arguments & m_Arguments;
   bool              m_Several;
-  std::string       m_CsvHeading;
+  /** The number of components that the last CSV heading was for. */
+  std::size_t m_CsvComponents = 0;
 };
 
 } // namespace cudaintensity::command

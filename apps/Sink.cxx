@@ -6,16 +6,16 @@
 namespace cudaintensity::command
 {
 
-Sink::Sink(const std::string & name, io::Header source, PixelType type, Staging & staging)
-  : m_Name(name)
+Sink::Sink(const Job & job, io::Header source, PixelType type, Staging & staging)
+  : m_Name(job.output)
   , m_Header(std::move(source))
 {
   m_Header.type = type;
   m_Header.components = 1;
-  if (!name.empty())
+  if (!m_Name.empty())
   {
     About("cannot write " + m_Name, [&] {
-      m_Path = staging.Add(name);
+      m_Path = staging.Add(m_Name, job.mayReplace, io::DataFileWritten(m_Name));
       m_Writer = io::Create(m_Path, m_Header);
     });
   }
@@ -38,11 +38,21 @@ Sink::Finish(std::vector<std::string> & notes)
     return;
   }
   // Reading the header back tells what the format kept, with no table to go out of date.
-  const io::Geometry kept = About("cannot write " + m_Name, [&] {
+  const io::Header written = About("cannot write " + m_Name, [&] {
     m_Writer->Finish();
-    return io::Open(m_Path)->header.geometry;
+    return io::Open(m_Path)->header;
   });
-  const std::string  lost = io::Differences(m_Header.geometry, io::WithDimension(kept, m_Header.geometry.size.size()));
+  // A NIfTI holds a shear only in the placement that ITK does not use.
+  const io::Geometry & kept =
+    written.alternative && !m_Header.alternative && !io::Differences(m_Header.geometry, written.geometry).empty()
+      ? *written.alternative
+      : written.geometry;
+  const std::string lost = io::Differences(m_Header.geometry, io::WithDimension(kept, m_Header.geometry.size.size()));
+  if (m_Header.alternative && !written.alternative)
+  {
+    notes.push_back("the input's qform and sform differ, and " + m_Name +
+                    " holds only the one that ITK uses; .nii holds both");
+  }
   if (!lost.empty())
   {
     notes.push_back(m_Name + " cannot hold the image's " + lost + "; .nrrd and .mha can");
@@ -53,7 +63,7 @@ Sink::Finish(std::vector<std::string> & notes)
     notes.push_back("asked for " + m_Name + ", ITK will read the pixels of " + plain.string() + ": rename one");
   }
   const std::string & unit = m_Header.geometry.unit;
-  if ((unit == "µm" || unit == "nm") && kept.unit != unit &&
+  if (io::Millimetres(unit).value_or(1) < 1 && kept.unit != unit &&
       std::abs(kept.spacing[0] / m_Header.geometry.spacing[0] - 1) < 1e-5)
   {
     notes.push_back(m_Name + " cannot hold the spacing's unit, which is " + unit);

@@ -1,6 +1,7 @@
 #ifndef cudaintensity_Sink_h
 #define cudaintensity_Sink_h
 
+#include "Jobs.h"
 #include "Staging.h"
 #include "io/Image.h"
 
@@ -11,8 +12,8 @@ namespace cudaintensity::command
 class Sink
 {
 public:
-  /** The result has the grid of `source`, and scalar pixels of `type`. With no name, it is discarded. */
-  Sink(const std::string & name, io::Header source, PixelType type, Staging & staging);
+  /** The result has the grid of `source`, and scalar pixels of `type`. If the job has no output, it is discarded. */
+  Sink(const Job & job, io::Header source, PixelType type, Staging & staging);
 
   /** See io::Writer. */
   [[nodiscard]] std::size_t

@@ -65,7 +65,10 @@ CheckSameGrid(const io::Header & image, const io::Header & mask)
                             image.stated.origin && mask.stated.origin,
                             image.stated.direction && mask.stated.direction };
   const std::string differences = io::Differences(image.geometry, mask.geometry, stated);
-  if (!differences.empty())
+  const auto        agrees = [&](const std::optional<io::Geometry> & one, const std::optional<io::Geometry> & other) {
+    return one && other && io::Differences(*one, *other, stated).empty();
+  };
+  if (!differences.empty() && !agrees(image.alternative, mask.geometry) && !agrees(image.geometry, mask.alternative))
   {
     throw Error("it has another " + differences + " than the image: resample it onto the image's grid");
   }

@@ -1,12 +1,12 @@
 #include "Staging.h"
 
-#include "Terminal.h"
-#include "Text.h"
+#include "Workers.h"
 
-#include <csignal>
-#include <mutex>
-#include <set>
-#include <thread>
+#include <fcntl.h>
+#include <random>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 namespace cudaintensity
 {
@@ -15,116 +15,132 @@ namespace
 
 namespace fs = std::filesystem;
 
-struct Registry
-{
-  std::mutex         mutex;
-  std::set<fs::path> folders;
-};
+/** It is chosen before any child is forked, so that the parent knows where to clean up. */
+const std::string ScratchName = [] {
+  std::random_device random;
+  return ".itk-cuda-" + std::to_string(std::uniform_int_distribution<std::uint64_t>()(random));
+}();
 
-/** Never destroyed, because a signal may come while the process exits. */
-Registry &
-Scratch()
+/** Absolute, and for a folder, without the final separator. */
+fs::path
+Named(const fs::path & target)
 {
-  static auto * const registry = new Registry;
-  return *registry;
-}
-
-void
-Remove(const fs::path & folder)
-{
-  // Another thread may still be adding files.
   std::error_code error;
-  do
-  {
-    fs::remove_all(folder, error);
-  } while (error == std::errc::directory_not_empty);
+  const fs::path  absolute = fs::absolute(target, error);
+  return target.has_filename() ? absolute : fs::weakly_canonical(absolute.parent_path(), error);
 }
 
-void
-AwaitSignal(sigset_t signals)
+fs::path
+Staged(const fs::path & target)
 {
-  int number = 0;
-  sigwait(&signals, &number);
-  const std::lock_guard lock(Scratch().mutex);
-  for (const fs::path & folder : Scratch().folders)
-  {
-    Remove(folder);
-  }
-  Tell("interrupted");
+  return Named(target).parent_path() / ScratchName / Named(target).filename();
+}
 
-  // Dying of the signal tells a calling shell to stop too.
-  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
-  std::raise(number);
+/** What replaces a private file is private too. */
+void
+InheritPermissions(const fs::path & target)
+{
+  if (std::error_code error; fs::exists(target, error))
+  {
+    fs::permissions(Staged(target), fs::status(target).permissions());
+  }
+}
+
+/** Takes an old header away first, so that at no moment does a header lie beside the wrong pixels. */
+void
+MoveDataFile(const fs::path & dataFile, const fs::path & header)
+{
+  const fs::path  old = Staged(header).replace_filename("old");
+  std::error_code absent;
+  InheritPermissions(dataFile);
+  fs::rename(header, old, absent);
+  try
+  {
+    fs::rename(Staged(dataFile), dataFile);
+  }
+  catch (const std::exception &)
+  {
+    fs::rename(old, header, absent);
+    throw;
+  }
 }
 
 } // namespace
 
-void
-CleanUpOnSignals()
+Staging::~Staging()
 {
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int number : { SIGINT, SIGTERM, SIGHUP })
+  for (const Entry & entry : m_Entries)
   {
-    if (std::signal(number, SIG_DFL) == SIG_IGN) // As under nohup.
-    {
-      std::signal(number, SIG_IGN);
-    }
-    else
-    {
-      sigaddset(&signals, number);
-    }
+    RemoveScratch(entry.target);
   }
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  std::signal(SIGXFSZ, SIG_IGN); // A write past the limit then fails, as one to a full disk does.
-  std::thread(AwaitSignal, signals).detach();
-}
-
-ScratchFolder::ScratchFolder(const fs::path & parent)
-{
-  std::string           name = parent / ".itk-cuda-XXXXXX";
-  const std::lock_guard lock(Scratch().mutex);
-  if (mkdtemp(name.data()) == nullptr)
-  {
-    throw SystemError();
-  }
-  m_Path = name;
-  Scratch().folders.insert(m_Path);
-}
-
-ScratchFolder::~ScratchFolder()
-{
-  const std::lock_guard lock(Scratch().mutex);
-  Remove(m_Path);
-  Scratch().folders.erase(m_Path);
 }
 
 fs::path
-Staging::Add(const fs::path & target)
+Staging::Add(const fs::path & target, bool mayReplace, const fs::path & dataFile)
 {
-  const fs::path named = target.has_filename() ? target : fs::weakly_canonical(fs::absolute(target).parent_path());
-  const fs::path staged = m_Folders.emplace_back(fs::absolute(named).parent_path()).Path() / named.filename();
+  const fs::path staged = Staged(target);
+  if (m_Folders.insert(fs::canonical(Named(target).parent_path())).second &&
+      mkdir(staged.parent_path().c_str(), S_IRWXU) != 0)
+  {
+    throw SystemError();
+  }
+  m_Entries.push_back({ target, mayReplace, dataFile });
   return target.has_filename() ? staged : staged / "";
 }
 
 void
 Staging::Commit()
 {
-  const std::lock_guard lock(Scratch().mutex);
-  for (const ScratchFolder & folder : m_Folders)
+  const Uninterrupted whole;
+  for (const Entry & entry : m_Entries)
   {
-    const std::vector<fs::path> files(fs::directory_iterator(folder.Path()), {});
-    for (const fs::path & file : files)
+    About("cannot write " + entry.target.string(), [&] {
+      const CommitLock lock(entry.target);
+      if (!entry.mayReplace && entry.target.has_filename() && fs::exists(fs::symlink_status(entry.target)))
+      {
+        throw Error("something else has written it meanwhile. To replace it, name it with -o");
+      }
+      InheritPermissions(entry.target);
+      if (!entry.dataFile.empty())
+      {
+        MoveDataFile(entry.dataFile, entry.target);
+      }
+      fs::rename(Staged(entry.target), Named(entry.target));
+    });
+  }
+}
+
+void
+RemoveScratch(const fs::path & target)
+{
+  std::error_code error;
+  fs::remove_all(Staged(target).parent_path(), error);
+}
+
+// The lock is on a file, because NFS does not share a lock on a folder between machines.
+CommitLock::CommitLock(const fs::path & target)
+  : m_Path(Named(target).replace_filename(".itk-cuda-lock"))
+{
+  while ((m_Descriptor = open(m_Path.c_str(), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666)) >= 0)
+  {
+    // The run that held the lock has removed its file, and a third run may have made another.
+    struct stat held{};
+    struct stat named{};
+    if (flock(m_Descriptor, LOCK_EX) != 0 ||
+        (fstat(m_Descriptor, &held) == 0 && lstat(m_Path.c_str(), &named) == 0 && held.st_ino == named.st_ino))
     {
-      const fs::path target = folder.Path().parent_path() / file.filename();
-      About("cannot write " + target.string(), [&] {
-        if (fs::exists(target)) // What replaces a private file is private too.
-        {
-          fs::permissions(file, fs::status(target).permissions());
-        }
-        fs::rename(file, target);
-      });
+      return;
     }
+    close(m_Descriptor);
+  }
+}
+
+CommitLock::~CommitLock()
+{
+  if (m_Descriptor >= 0)
+  {
+    unlink(m_Path.c_str());
+    close(m_Descriptor);
   }
 }
 

@@ -1,9 +1,11 @@
 #include "Terminal.h"
 
+#include "Shared.h"
 #include "Text.h"
 
 #include <chrono>
 #include <cstdio>
+#include <ext/stdio_filebuf.h>
 #include <fcntl.h>
 #include <mutex>
 #include <sys/ioctl.h>
@@ -18,8 +20,10 @@ using Clock = std::chrono::steady_clock;
 
 std::mutex        terminalMutex;
 int               terminal = STDERR_FILENO;
-bool              barShown = false;
+int               results = STDOUT_FILENO;
 Clock::time_point lastShown;
+/** Shared, so that the parent can erase the bar of a child that crashed. */
+bool & barShown = MakeShared<bool>(false);
 
 void
 Erase()
@@ -34,13 +38,22 @@ Erase()
 } // namespace
 
 void
-SilenceLibraries()
+DivertLibraries(bool show)
 {
-  const std::lock_guard lock(terminalMutex);
-  terminal = dup(STDERR_FILENO);
-  const int nowhere = open("/dev/null", O_WRONLY);
-  dup2(nowhere, STDERR_FILENO);
-  close(nowhere);
+  constexpr int firstFree = STDERR_FILENO + 1;
+  results = fcntl(STDOUT_FILENO, F_DUPFD, firstFree);
+  terminal = fcntl(STDERR_FILENO, F_DUPFD, firstFree);
+  const int diversion = show ? terminal : open("/dev/null", O_WRONLY);
+  dup2(diversion, STDOUT_FILENO);
+  dup2(diversion, STDERR_FILENO);
+}
+
+std::ostream &
+Results()
+{
+  static __gnu_cxx::stdio_filebuf<char> buffer(results, std::ios::out);
+  static std::ostream                   stream(&buffer);
+  return stream;
 }
 
 void

@@ -1,17 +1,24 @@
 #ifndef cudaintensity_Terminal_h
 #define cudaintensity_Terminal_h
 
+#include <ostream>
 #include <string>
 
 /** \file
- * Standard error: messages, and a progress bar if it is a terminal. Any thread may use it. */
+ * Standard output has the results. Standard error has messages, and a progress bar if it is a terminal; any thread may
+ * write those. */
 
 namespace cudaintensity
 {
 
-/** Discards what libraries print there from now on. Their failures reach the user as exceptions, in one line. */
+/** From now on, what libraries print to either stream is discarded, or with `show` goes to standard error. Their
+ * failures reach the user as exceptions, in one line. Call it first. */
 void
-SilenceLibraries();
+DivertLibraries(bool show);
+
+/** The real standard output, which only results reach. */
+std::ostream &
+Results();
 
 /** Prints one line. */
 void

@@ -176,7 +176,7 @@ void
 RunThreshold(const Work & work)
 {
   const io::Header & header = work.source.GetHeader();
-  Sink               sink(work.job.output, header, PixelType::UInt8, work.staging);
+  Sink               sink(work.job, header, PixelType::UInt8, work.staging);
   work.source.Plan(1, sink.Memory());
 
   const std::string                       aboutSurface = "cannot write " + work.job.surface;

@@ -36,7 +36,7 @@ void
 RunLog(const Work & work)
 {
   const PixelType type = recipes::LogType(work.report.type);
-  Sink            sink(work.job.output, work.source.GetHeader(), type, work.staging);
+  Sink            sink(work.job, work.source.GetHeader(), type, work.staging);
   work.source.Plan(SizeOf(type), sink.Memory());
   std::uint64_t & nonPositive = work.report.nonPositive.emplace();
   work.source.Map(

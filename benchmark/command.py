@@ -153,7 +153,7 @@ def time_start_up(program: str, scratch: Path, pixels: bytes) -> float:
     with tempfile.TemporaryDirectory(dir=scratch) as name:
         small = Path(name) / "in.mha"
         small.write_bytes(meta_header(1).replace(b"%d" % SIDE, b"512") + pixels[: 2 * 512 * 512])
-        runs = [time_command([program, "threshold", str(small), f"{name}/out.mha"]) for _ in range(21)]
+        runs = [time_command([program, "threshold", str(small), "-o", f"{name}/out.mha"]) for _ in range(21)]
     return sorted(run.seconds for run in runs)[len(runs) // 2]
 
 

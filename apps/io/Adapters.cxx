@@ -1,17 +1,20 @@
 #include "io/Adapters.h"
 
 #include "Text.h"
+#include "cudaintensity/Halves.h"
 #include "io/Geometry.h"
+#include "io/Limits.h"
 #include "recipes/Maps.h"
 
 #include <cstring>
+#include <utility>
 
 namespace cudaintensity::io
 {
 namespace
 {
 
-/** Pixels are converted this many at a time, while they are in the cache. */
+/** Pixels of a few components are converted this many at a time, while they are in the cache. */
 constexpr std::size_t StepPixels = std::size_t{ 1 } << 15;
 
 using Rule = std::function<void(const std::byte * from, std::size_t count, std::byte * to)>;
@@ -31,19 +34,22 @@ public:
   void
   Read(std::size_t first, std::size_t count, std::byte * pixels) override
   {
-    std::byte * stored = m_Stored.Reserve(StepPixels * m_Source->header.PixelBytes());
-    for (std::size_t done = 0; done < count; done += StepPixels)
+    const std::size_t step = StepPixels / (1 + m_Source->header.components / 16) + 1;
+    std::byte *       stored = m_Stored.Reserve(step * m_Source->header.PixelBytes());
+    for (std::size_t done = 0; done < count; done += step)
     {
-      const std::size_t part = std::min(StepPixels, count - done);
+      const std::size_t part = std::min(step, count - done);
       m_Source->Read(first + done, part, stored);
       m_Rule(stored, part, pixels + done * header.PixelBytes());
     }
   }
 
-private:
+protected:
   std::unique_ptr<Reader> m_Source;
-  Rule                    m_Rule;
-  Buffer                  m_Stored;
+
+private:
+  Rule   m_Rule;
+  Buffer m_Stored;
 };
 
 /** Makes each pixel one value of its components' type: `reduce(pointer to its components)`. */
@@ -65,16 +71,55 @@ Reduce(std::unique_ptr<Reader> image, TReduce reduce)
   return std::make_unique<Transformed>(std::move(image), type, 1, rule);
 }
 
+class Paletted : public Transformed
+{
+public:
+  using Transformed::Transformed;
+
+  std::unique_ptr<Reader>
+  TakeIndices() override
+  {
+    return std::move(m_Source);
+  }
+};
+
+/** A reader whose Read is `read`. */
+template <typename TRead>
+std::unique_ptr<Reader>
+MakeReader(const Header & header, std::size_t memory, bool plain, TRead read)
+{
+  struct Made : Reader
+  {
+    explicit Made(TRead given)
+      : function(std::move(given))
+    {}
+
+    void
+    Read(std::size_t first, std::size_t count, std::byte * pixels) override
+    {
+      function(first, count, pixels);
+    }
+
+    TRead function;
+  };
+  auto made = std::make_unique<Made>(std::move(read));
+  made->header = header;
+  made->memory = memory;
+  made->plain = plain;
+  return made;
+}
+
+/** Opens channels only when they are read, since most runs take one of what may be hundreds. */
 class Interleaved : public Reader
 {
 public:
-  Interleaved(std::vector<std::unique_ptr<Reader>> channels, Colour colour)
-    : Reader(*channels[0])
-    , m_Channels(std::move(channels))
+  Interleaved(const Reader & first, std::size_t count, OpenPart open, Colour colour)
+    : Reader(first)
+    , m_Open(std::move(open))
   {
-    header.components = static_cast<unsigned int>(m_Channels.size());
+    header.components = static_cast<unsigned int>(count);
     header.colour = colour;
-    memory *= m_Channels.size();
+    memory *= count;
   }
 
   void
@@ -82,7 +127,11 @@ public:
   {
     // Channels may share a file, in which turning from one to another is slow, so they take long turns.
     constexpr std::size_t turn = StepPixels * 8;
-    const std::size_t     components = m_Channels.size();
+    const std::size_t     components = header.components;
+    while (m_Channels.size() < components)
+    {
+      m_Channels.push_back(m_Open(m_Channels.size()));
+    }
     Dispatch(header.type, [&](auto zero) {
       using T = decltype(zero);
       std::byte * plane = m_Plane.Reserve(turn * sizeof(T));
@@ -104,11 +153,14 @@ public:
   std::unique_ptr<Reader>
   TakeChannel(unsigned int channel) override
   {
-    m_Channels[channel]->header.geometry = header.geometry;
-    return std::move(m_Channels[channel]);
+    std::unique_ptr<Reader> alone = m_Open(channel);
+    alone->header = header;
+    alone->header.components = 1;
+    return alone;
   }
 
 private:
+  OpenPart                             m_Open;
   std::vector<std::unique_ptr<Reader>> m_Channels;
   Buffer                               m_Plane;
 };
@@ -129,77 +181,28 @@ CommonType(PixelType first, PixelType second)
   return type;
 }
 
-class Stacked : public Reader
+void
+CheckSlice(const Header & slice, const Header & first, const std::string & firstName)
 {
-public:
-  Stacked(std::vector<fs::path> files, OpenSlice open)
-    : m_Files(std::move(files))
-    , m_Open(open)
+  const auto describe = [](const Header & h) {
+    return SizeText(h.geometry) + (h.components > 1 ? " with " + std::to_string(h.components) + " channels" : "");
+  };
+  if (UsedDimension(slice.geometry) > 2)
   {
-    for (const fs::path & file : m_Files)
-    {
-      About(file.filename(), [&] { Admit(*m_Open(file), &file == m_Files.data()); });
-    }
-    m_SlicePixels = header.Count();
-    header.geometry = WithDimension(header.geometry, 3);
-    header.geometry.size[2] = m_Files.size();
+    throw Error("it is a volume, not a slice: name the files instead of their folder");
   }
-
-  void
-  Read(std::size_t first, std::size_t count, std::byte * pixels) override
+  if (describe(slice) != describe(first))
   {
-    SplitRun(first, count, m_SlicePixels, [&](std::size_t index, std::size_t within, std::size_t part) {
-      About(m_Files[index].filename(), [&] {
-        if (!m_Slice || index != m_Index)
-        {
-          m_Slice = nullptr;
-          m_Slice = Convert(m_Open(m_Files[index]), header.type);
-          m_Index = index;
-        }
-        m_Slice->Read(within, part, pixels);
-      });
-      pixels += part * header.PixelBytes();
-    });
+    throw Error("it is " + describe(slice) + ", but " + firstName + " is " + describe(first) +
+                ": keep only one stack's slices in the folder");
   }
-
-private:
-  void
-  Admit(const Reader & slice, bool isFirst)
+  if (first.stated.spacing && slice.stated.spacing &&
+      !Differences(first.geometry, slice.geometry, { true, false, false }).empty())
   {
-    if (isFirst)
-    {
-      header = slice.header;
-      plain = true;
-    }
-    const auto describe = [](const Header & h) {
-      return SizeText(h.geometry) + (h.components > 1 ? " with " + std::to_string(h.components) + " channels" : "");
-    };
-    if (UsedDimension(slice.header.geometry) > 2)
-    {
-      throw Error("it is a volume, not a slice: name the files instead of their folder");
-    }
-    if (describe(slice.header) != describe(header))
-    {
-      throw Error("it is " + describe(slice.header) + ", but " + m_Files[0].filename().string() + " is " +
-                  describe(header) + ": keep only one stack's slices in the folder");
-    }
-    if (header.stated.spacing && slice.header.stated.spacing &&
-        !Differences(header.geometry, slice.header.geometry, { true, false, false }).empty())
-    {
-      throw Error("its pixels have another spacing than those of " + m_Files[0].filename().string() +
-                  ": keep only one stack's slices in the folder");
-    }
-    header.type = CommonType(header.type, slice.header.type);
-    memory = std::max(memory, slice.memory);
-    plain = plain && slice.plain;
+    throw Error("its pixels have another spacing than those of " + firstName +
+                ": keep only one stack's slices in the folder");
   }
-
-  std::vector<fs::path>   m_Files;
-  OpenSlice               m_Open;
-  std::size_t             m_SlicePixels = 0;
-  std::unique_ptr<Reader> m_Slice;
-  std::size_t             m_Index = 0;
-};
+}
 
 } // namespace
 
@@ -238,29 +241,145 @@ Convert(std::unique_ptr<Reader> image, PixelType type, double slope, double inte
   const Rule rule = [=](const std::byte * from, std::size_t count, std::byte * to) {
     Dispatch(type, [=](auto zero) {
       using T = decltype(zero);
-      auto * const begin = reinterpret_cast<T *>(to);
-      auto * const end = Dispatch(stored, [=](auto storedZero) {
-        return std::copy_n(reinterpret_cast<const decltype(storedZero) *>(from), count * components, begin);
+      auto * const results = reinterpret_cast<T *>(to);
+      Dispatch(stored, [=](auto storedZero) {
+        const auto * const values = reinterpret_cast<const decltype(storedZero) *>(from);
+        rescale ? std::transform(values,
+                                 values + count * components,
+                                 results,
+                                 [=](double value) { return static_cast<T>(value * slope + intercept); })
+                : std::copy_n(values, count * components, results);
       });
-      if (rescale)
-      {
-        std::transform(begin, end, begin, [=](T value) { return static_cast<T>(value * slope + intercept); });
-      }
     });
   };
   return std::make_unique<Transformed>(std::move(image), type, components, rule);
 }
 
 std::unique_ptr<Reader>
-Interleave(std::vector<std::unique_ptr<Reader>> channels, Colour colour)
+WidenHalves(std::unique_ptr<Reader> image)
 {
-  return channels.size() == 1 ? std::move(channels[0]) : std::make_unique<Interleaved>(std::move(channels), colour);
+  const Rule rule = [](const std::byte * from, std::size_t count, std::byte * to) {
+    Options options;
+    options.execution = Execution::Host;
+    Pixels halves(DenseView(from, PixelType::UInt16, count), {}, options);
+    Widen(halves, Half::Float16, { to, PixelType::Float32 });
+  };
+  return std::make_unique<Transformed>(std::move(image), PixelType::Float32, 1, rule);
 }
 
 std::unique_ptr<Reader>
-Stack(std::vector<fs::path> files, OpenSlice open)
+ApplyPalette(std::unique_ptr<Reader> indices, std::vector<std::uint8_t> palette)
 {
-  return std::make_unique<Stacked>(std::move(files), open);
+  palette.resize(3 * std::size_t{ 256 });
+  unsigned int components = 1;
+  for (std::size_t i = 0; i < palette.size(); ++i)
+  {
+    components = palette[i] == palette[i - i % 3] ? components : 3;
+  }
+  const Rule rule = [=](const std::byte * from, std::size_t count, std::byte * to) {
+    for (std::size_t i = 0; i < count; ++i)
+    {
+      std::memcpy(to + i * components, &palette[3 * std::to_integer<std::size_t>(from[i])], components);
+    }
+  };
+  auto colours = std::make_unique<Paletted>(std::move(indices), PixelType::UInt8, components, rule);
+  colours->header.colour = components == 3 ? Colour::Rgb : Colour::None;
+  return colours;
+}
+
+std::unique_ptr<Reader>
+DecodeWhole(const Header & header, std::size_t memory, std::function<void(std::byte *)> decode)
+{
+  const std::size_t size = header.PixelBytes();
+  const std::size_t bytes = header.Bytes();
+  auto              read = [=, decode = std::move(decode), cache = BlockCache()](
+                             std::size_t first, std::size_t count, std::byte * pixels) mutable {
+    cache.Copy(0, bytes, first * size, count * size, pixels, [&](std::byte * whole) {
+      const TimeLimit limit(bytes);
+      decode(whole);
+    });
+  };
+  return MakeReader(header, bytes + memory, false, std::move(read));
+}
+
+std::unique_ptr<Reader>
+Interleave(std::size_t count, const OpenPart & open, Colour colour)
+{
+  std::unique_ptr<Reader> first = open(0);
+  return count == 1 ? std::move(first) : std::make_unique<Interleaved>(*first, count, open, colour);
+}
+
+std::unique_ptr<Reader>
+OpenPlanes(const Header & header, const std::function<std::unique_ptr<Reader>(const Header &)> & open)
+{
+  const std::size_t pixels = header.Count();
+  const std::size_t values = pixels * header.components;
+  const auto        openPlane = [=](std::size_t index) {
+    std::shared_ptr<Reader> all = open({ DefaultGeometry({ values, 1 }), header.type });
+    Header                  plane = header;
+    plane.components = 1;
+    plane.files.insert(plane.files.end(), all->header.files.begin(), all->header.files.end());
+    return MakeReader(plane, all->memory, all->plain, [=](std::size_t first, std::size_t count, std::byte * to) {
+      all->Read(index * pixels + first, count, to);
+      if (std::array<std::byte, sizeof(double)> last{}; first + count == pixels && index + 1 < header.components)
+      {
+        all->Read(values - 1, 1, last.data()); // A gzip's checksum follows the last plane.
+      }
+    });
+  };
+  return Interleave(header.components, openPlane, header.colour);
+}
+
+std::unique_ptr<Reader>
+Concatenate(const Header &                                  header,
+            std::size_t                                     count,
+            const OpenPart &                                open,
+            const std::function<std::string(std::size_t)> & name)
+{
+  Header      whole = header;
+  std::size_t memory = 0;
+  bool        plain = true;
+  for (std::size_t index = 0; index < count; ++index)
+  {
+    const std::unique_ptr<Reader> part = About(name(index), [&] { return open(index); });
+    whole.type = CommonType(whole.type, part->header.type);
+    whole.files.insert(whole.files.end(), part->header.files.begin(), part->header.files.end());
+    memory = std::max(memory, part->memory);
+    plain = plain && part->plain;
+  }
+  const std::size_t partPixels = whole.Count() / count;
+  auto              read = [=, type = whole.type, part = std::unique_ptr<Reader>(), opened = count](
+                             std::size_t first, std::size_t length, std::byte * pixels) mutable {
+    SplitRun(first, length, partPixels, [&](std::size_t index, std::size_t within, std::size_t run) {
+      About(name(index), [&] {
+        if (std::exchange(opened, index) != index)
+        {
+          part = nullptr;
+          part = Convert(open(index), type);
+        }
+        part->Read(within, run, pixels);
+      });
+      pixels += run * part->header.PixelBytes();
+    });
+  };
+  return MakeReader(whole, memory, plain, std::move(read));
+}
+
+std::unique_ptr<Reader>
+Stack(const std::vector<fs::path> & files, const OpenPart & open)
+{
+  const auto   name = [files](std::size_t index) { return files[index].filename().string(); };
+  const Header first = About(name(0), [&] { return open(0)->header; });
+  Header       volume = first;
+  volume.geometry = WithDimension(first.geometry, 3);
+  volume.geometry.size[2] = files.size();
+  volume.files = files;
+  const auto openSlice = [=](std::size_t index) {
+    std::unique_ptr<Reader> slice = open(index);
+    CheckSlice(slice->header, first, name(0));
+    return slice;
+  };
+  return Concatenate(volume, files.size(), openSlice, name);
 }
 
 std::unique_ptr<Reader>
@@ -295,6 +414,10 @@ AsScalar(std::unique_ptr<Reader> image, std::optional<unsigned int> channel)
 std::unique_ptr<Reader>
 AsMask(std::unique_ptr<Reader> image)
 {
+  if (std::unique_ptr<Reader> indices = image->TakeIndices())
+  {
+    return indices;
+  }
   const Header & header = image->header;
   if (header.components == 1)
   {

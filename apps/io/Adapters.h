@@ -43,20 +43,44 @@ private:
   std::optional<std::size_t> m_Key;
 };
 
-/** Converts to `type`, and then applies `value * slope + intercept`. */
+/** An image that `decode` can only write whole, taking up to `memory` bytes besides. */
+std::unique_ptr<Reader>
+DecodeWhole(const Header & header, std::size_t memory, std::function<void(std::byte *)> decode);
+
+/** Gives `value * slope + intercept` in `type`, which must hold it. */
 std::unique_ptr<Reader>
 Convert(std::unique_ptr<Reader> image, PixelType type, double slope = 1, double intercept = 0);
 
-/** Makes scalar images of one size and type the components of one. */
+/** Converts half-precision floats, which `image` calls uint16, to float. */
 std::unique_ptr<Reader>
-Interleave(std::vector<std::unique_ptr<Reader>> channels, Colour colour);
+WidenHalves(std::unique_ptr<Reader> image);
 
-/** Opens one of a stack's files. */
-using OpenSlice = std::unique_ptr<Reader> (*)(const fs::path &);
-
-/** Makes 2-D files of one size a volume, with the first one's geometry and a type that holds every one's pixels. */
+/** Looks up uint8 indices in a palette of red, green and blue bytes. A palette of greys gives grey pixels. */
 std::unique_ptr<Reader>
-Stack(std::vector<fs::path> files, OpenSlice open);
+ApplyPalette(std::unique_ptr<Reader> indices, std::vector<std::uint8_t> palette);
+
+/** Opens one of an image's parts, by its number. */
+using OpenPart = std::function<std::unique_ptr<Reader>(std::size_t)>;
+
+/** Makes `count` images of one size and type the channels of one. */
+std::unique_ptr<Reader>
+Interleave(std::size_t count, const OpenPart & open, Colour colour = Colour::None);
+
+/** An image whose components are stored one after another. `open` is given the header of them all, as one row. */
+std::unique_ptr<Reader>
+OpenPlanes(const Header & header, const std::function<std::unique_ptr<Reader>(const Header &)> & open);
+
+/** An image whose pixels are those of `count` equal parts, in order, in a type that holds every part's. It opens each
+ * now, to check it, and again to read it. `name` gives a part's name for errors. */
+std::unique_ptr<Reader>
+Concatenate(const Header &                                  header,
+            std::size_t                                     count,
+            const OpenPart &                                open,
+            const std::function<std::string(std::size_t)> & name);
+
+/** Makes 2-D files of one size a volume, with the first one's geometry. `open` is given a number in `files`. */
+std::unique_ptr<Reader>
+Stack(const std::vector<fs::path> & files, const OpenPart & open);
 
 } // namespace cudaintensity::io
 

@@ -1,18 +1,14 @@
-// ITK decodes and rescales each file. What makes files a volume is checked here, from GDCM's view of their headers.
+// What makes DICOM files, or the frames of one, a volume.
 
-#include "Text.h"
 #include "io/Adapters.h"
+#include "io/DicomFile.h"
+#include "io/Fields.h"
 #include "io/Formats.h"
 #include "io/Geometry.h"
-#include "io/Itk.h"
-#include "io/Raw.h"
-#include "itkGDCMImageIO.h"
+#include "io/Limits.h"
 #include "vnl/vnl_cross.h"
 
-#include <cstring>
-#include <fcntl.h>
 #include <gdcmReader.h>
-#include <gdcmSequenceOfItems.h>
 
 namespace cudaintensity::io
 {
@@ -21,144 +17,21 @@ namespace
 
 using Vector = vnl_vector_fixed<double, 3>;
 
-const gdcm::Tag SeriesDescription(0x0008, 0x103e);
-const gdcm::Tag SeriesUid(0x0020, 0x000e);
-const gdcm::Tag SeriesNumber(0x0020, 0x0011);
-const gdcm::Tag InstanceNumber(0x0020, 0x0013);
-const gdcm::Tag Position(0x0020, 0x0032);
-const gdcm::Tag Orientation(0x0020, 0x0037);
-const gdcm::Tag PlanePosition(0x0020, 0x9113);
-const gdcm::Tag NumberOfFrames(0x0028, 0x0008);
-const gdcm::Tag Rows(0x0028, 0x0010);
-const gdcm::Tag Columns(0x0028, 0x0011);
-const gdcm::Tag BitsAllocated(0x0028, 0x0100);
-const gdcm::Tag RescaleIntercept(0x0028, 0x1052);
-const gdcm::Tag RescaleSlope(0x0028, 0x1053);
-const gdcm::Tag ValueTransformation(0x0028, 0x9145);
-const gdcm::Tag FrameGroups(0x5200, 0x9230);
-const gdcm::Tag PixelData(0x7fe0, 0x0010);
-
-std::string
-Text(const gdcm::DataSet & data, const gdcm::Tag & tag)
-{
-  const gdcm::ByteValue * value = data.FindDataElement(tag) ? data.GetDataElement(tag).GetByteValue() : nullptr;
-  return value == nullptr ? "" : Trimmed({ value->GetPointer(), value->GetLength() });
-}
-
-std::vector<double>
-Numbers(const gdcm::DataSet & data, const gdcm::Tag & tag)
-{
-  std::string text = Text(data, tag);
-  std::replace(text.begin(), text.end(), '\\', ' ');
-  std::istringstream numbers(text);
-  return { std::istream_iterator<double>(numbers), {} };
-}
-
-double
-UnsignedShort(const gdcm::DataSet & data, const gdcm::Tag & tag)
-{
-  const gdcm::ByteValue * value = data.GetDataElement(tag).GetByteValue();
-  std::uint16_t           number = 0;
-  if (value != nullptr && value->GetLength() >= sizeof(number))
-  {
-    std::memcpy(&number, value->GetPointer(), sizeof(number));
-  }
-  return number;
-}
-
-std::vector<gdcm::DataSet>
-Items(const gdcm::DataSet & data, const gdcm::Tag & tag)
-{
-  std::vector<gdcm::DataSet> items;
-  if (data.FindDataElement(tag))
-  {
-    const gdcm::SmartPointer<gdcm::SequenceOfItems> sequence = data.GetDataElement(tag).GetValueAsSQ();
-    for (std::size_t item = 1; sequence && item <= sequence->GetNumberOfItems(); ++item)
-    {
-      items.push_back(sequence->GetItem(item).GetNestedDataSet());
-    }
-  }
-  return items;
-}
-
-/** GDCM fills in the pixels that a file lacks, so follow the lengths from `offset`, where the pixels start. */
-void
-CheckComplete(const fs::path &             path,
-              std::size_t                  offset,
-              const gdcm::DataSet &        data,
-              const gdcm::TransferSyntax & syntax)
-{
-  const bool   bigEndian = syntax == gdcm::TransferSyntax::ExplicitVRBigEndian;
-  const double bits = UnsignedShort(data, BitsAllocated);
-  if (bigEndian && bits > 16)
-  {
-    throw Error("GDCM misreads big-endian pixels of this width: make it little-endian, as with dcmconv +te");
-  }
-  const File file(path, O_RDONLY);
-  const auto wordAt = [&](std::size_t place) {
-    std::uint32_t word = 0;
-    file.Read(place, sizeof(word), &word);
-    return bigEndian ? __builtin_bswap32(word) : word;
-  };
-  constexpr std::uint32_t undefinedLength = 0xffffffff;
-  constexpr std::uint32_t fragmentTag = 0xe000fffe;
-  if (const std::uint32_t length = wordAt(offset - 4); length != undefinedLength)
-  {
-    const std::vector<double> frames = Numbers(data, NumberOfFrames);
-    const double pixels = UnsignedShort(data, Rows) * UnsignedShort(data, Columns) * (frames.empty() ? 1 : frames[0]);
-    if ((length < pixels * bits / 8 && !syntax.IsEncapsulated()) || offset + length > fs::file_size(path))
-    {
-      throw Truncated("it has fewer pixels than its header claims");
-    }
-    return;
-  }
-  while (wordAt(offset) == fragmentTag)
-  {
-    offset += std::size_t{ 8 } + wordAt(offset + 4);
-  }
-}
-
-/** Everything before the pixels. Throws if an image's file is cut short. */
-gdcm::DataSet
-ReadAttributes(const fs::path & path)
-{
-  std::ifstream stream(path, std::ios::binary);
-  gdcm::Reader  reader;
-  reader.SetStream(stream);
-  const bool                        read = reader.ReadUpToTag(PixelData, { PixelData });
-  const gdcm::DataSet &             data = reader.GetFile().GetDataSet();
-  const gdcm::FileMetaInformation & meta = reader.GetFile().GetHeader();
-  const bool image = data.FindDataElement(Rows) || gdcm::MediaStorage::IsImage(meta.GetMediaStorage());
-  if (!read || (image && !data.FindDataElement(Rows)))
-  {
-    throw Truncated();
-  }
-  const gdcm::TransferSyntax & syntax = meta.GetDataSetTransferSyntax();
-  if (image && syntax != gdcm::TransferSyntax::DeflatedExplicitVRLittleEndian)
-  {
-    if (!stream.good())
-    {
-      throw Truncated("it has no pixels");
-    }
-    CheckComplete(path, static_cast<std::size_t>(stream.tellg()), data, syntax);
-  }
-  return data;
-}
-
 struct Slice
 {
   std::string         name;
   std::vector<double> position;
   fs::path            path{};
   std::vector<double> orientation{};
-  std::vector<double> instance{};
+  Number              instance = 0;
 };
 
 bool
 HavePositions(const std::vector<Slice> & slices)
 {
-  return slices.size() > 1 &&
-         std::all_of(slices.begin(), slices.end(), [](const Slice & slice) { return slice.position.size() == 3; });
+  return slices.size() > 1 && std::all_of(slices.begin(), slices.end(), [](const Slice & slice) {
+           return slice.position.size() == 3 && Vector(slice.position.data()).is_finite();
+         });
 }
 
 /** Gives a volume's third axis the step between its slices, which a tilted gantry puts off their normal. */
@@ -207,29 +80,82 @@ SetSliceAxis(Geometry & geometry, const std::vector<Slice> & slices)
   }
 }
 
-/** The frames of an enhanced file, which GDCM assumes to be evenly spaced and to share the first one's slope. */
-std::vector<Slice>
-FramesOf(const gdcm::DataSet & data)
+/** An attribute for each frame, or once for all. Nuclear medicine keeps its placement with the detector's. */
+std::vector<std::vector<double>>
+NumbersByFrame(const Attributes & file, DicomTag group, DicomTag tag)
 {
-  std::vector<Slice>                           frames;
-  std::set<std::array<std::vector<double>, 2>> rescalings;
-  for (const gdcm::DataSet & frame : Items(data, FrameGroups))
+  std::vector<std::vector<double>> values;
+  for (const Attributes & frame : file.Group(group))
   {
-    frames.push_back({ "frame " + std::to_string(frames.size() + 1), {} });
-    for (const gdcm::DataSet & plane : Items(frame, PlanePosition))
+    const std::vector<Attributes> detectors = frame.Items(DetectorInformationSequence);
+    values.push_back((frame.Text(tag).empty() && !detectors.empty() ? detectors[0] : frame).Numbers(tag));
+  }
+  return values;
+}
+
+void
+CheckOrientation(const Slice & slice, const Slice & first)
+{
+  const auto near = [](double a, double b) { return std::abs(a - b) < 1e-3; };
+  if (!std::equal(
+        first.orientation.begin(), first.orientation.end(), slice.orientation.begin(), slice.orientation.end(), near))
+  {
+    throw Error(slice.name + " has another orientation than " + first.name + ": keep only one volume's slices");
+  }
+}
+
+/** The size and place of a file's frames. */
+Header
+GridOfFile(const Attributes & file)
+{
+  const double frames = file.Real(NumberOfFrames, 1);
+  Header       header{ GridOf({ 1.0 * file.Short(Columns), 1.0 * file.Short(Rows), frames == 0 ? 1 : frames }) };
+  Geometry &   geometry = header.geometry;
+  const auto   positions = NumbersByFrame(file, PlanePositionSequence, ImagePositionPatient);
+  const auto   orientations = NumbersByFrame(file, PlaneOrientationSequence, ImageOrientationPatient);
+  header.stated = { false, positions[0].size() == 3, orientations[0].size() == 6 };
+  geometry.origin = header.stated.origin ? positions[0] : geometry.origin;
+  if (const double * cosines = orientations[0].data(); header.stated.direction)
+  {
+    const Vector normal = vnl_cross_3d(Vector(cosines), Vector(cosines + 3));
+    const Vector row = vnl_cross_3d(Vector(cosines + 3), normal); // Square to the columns, despite their rounding.
+    SetStep(geometry, 0, { row.begin(), row.end() });
+    SetStep(geometry, 1, { cosines + 3, cosines + 6 });
+    SetStep(geometry, 2, { normal.begin(), normal.end() });
+  }
+  // PixelSpacing is calibrated to the patient, so it comes last and wins. Each gives the rows' spacing first.
+  const Attributes measures = file.Group(PixelMeasuresSequence)[0];
+  geometry.spacing = { 1, 1, measures.Real(SpacingBetweenSlices, file.Real(SpacingBetweenSlices, 1)) };
+  for (const DicomTag tag : { NominalScannedPixelSpacing, ImagePlanePixelSpacing, ImagerPixelSpacing, PixelSpacing })
+  {
+    if (const std::vector<double> spacing = measures.Numbers(tag); !spacing.empty() && spacing[0] > 0)
     {
-      frames.back().position = Numbers(plane, Position);
-    }
-    for (const gdcm::DataSet & rescaling : Items(frame, ValueTransformation))
-    {
-      rescalings.insert({ Numbers(rescaling, RescaleSlope), Numbers(rescaling, RescaleIntercept) });
+      geometry.spacing = { spacing.back(), spacing[0], geometry.spacing[2] };
+      header.stated.spacing = true;
     }
   }
-  if (rescalings.size() > 1)
+
+  // A dose gives its frames' offsets along the normal, and an enhanced file their positions.
+  const std::vector<double> offsets = file.Numbers(GridFrameOffsetVector);
+  std::vector<Slice>        slices(std::min(std::max(positions.size(), offsets.size()), geometry.size[2]));
+  for (std::size_t i = 0; i < slices.size(); ++i)
   {
-    throw Error("each of its frames has a slope of its own: convert it, as with dcm2niix");
+    slices[i] = { "frame " + std::to_string(i + 1),
+                  i < positions.size() ? positions[i] : geometry.origin,
+                  {},
+                  orientations[i % orientations.size()] };
+    for (std::size_t row = 0; row < 3 && i < offsets.size(); ++row)
+    {
+      slices[i].position.resize(3);
+      slices[i].position[row] = geometry.origin[row] + (offsets[i] - offsets[0]) * geometry.direction[3 * row + 2];
+    }
+    CheckOrientation(slices[i], slices[0]);
   }
-  return frames;
+  if (HavePositions(slices))
+  {
+    SetSliceAxis(geometry, slices);
+  }
+  return header;
 }
 
 struct Series
@@ -269,14 +195,10 @@ Sort(std::vector<Slice> & slices)
 {
   std::stable_sort(
     slices.begin(), slices.end(), [](const Slice & a, const Slice & b) { return a.instance < b.instance; });
-  std::vector<double> cosines = slices[0].orientation;
+  const std::vector<double> cosines = slices[0].orientation;
   for (const Slice & slice : slices)
   {
-    const auto near = [](double a, double b) { return std::abs(a - b) < 1e-3; };
-    if (!std::equal(cosines.begin(), cosines.end(), slice.orientation.begin(), slice.orientation.end(), near))
-    {
-      throw Error(slice.name + " has another orientation than " + slices[0].name + ": keep only one volume's slices");
-    }
+    CheckOrientation(slice, slices[0]);
   }
   if (HavePositions(slices) && cosines.size() == 6)
   {
@@ -287,35 +209,33 @@ Sort(std::vector<Slice> & slices)
   }
 }
 
-std::unique_ptr<Reader>
-OpenWithItk(const fs::path & path)
-{
-  const auto io = itk::GDCMImageIO::New();
-  return ReadWhole(io, ReadHeader(*io, path));
-}
-
 } // namespace
 
 bool
 IsDicom(const fs::path & path)
 {
   // Old files lack the marker, and start with an element of group 8 or 2.
-  std::string start(132, 0);
-  std::ifstream(path, std::ios::binary).read(start.data(), static_cast<std::streamsize>(start.size()));
+  std::string start = FirstBytes(path, 132);
+  start.resize(132);
+  const auto parses = [&] {
+    gdcm::Reader reader;
+    reader.SetFileName(path.c_str());
+    return reader.ReadUpToTag(gdcm::Tag(BitsAllocated)) &&
+           reader.GetFile().GetDataSet().FindDataElement(gdcm::Tag(Rows));
+  };
   const bool bare = (start[0] == 8 || start[0] == 2) && start[1] == 0 && start[3] == 0;
-  return start.substr(128) == "DICM" || (bare && itk::GDCMImageIO::New()->CanReadFile(path.c_str()));
+  return start.substr(128) == "DICM" || (bare && WithinHeaderLimits(path, parses));
 }
 
 std::unique_ptr<Reader>
 OpenDicom(const fs::path & path)
 {
-  const std::vector<Slice> frames = FramesOf(ReadAttributes(path));
-  std::unique_ptr<Reader>  image = OpenWithItk(path);
-  if (HavePositions(frames))
+  const std::optional<Attributes> file = ReadAttributes(path);
+  if (!file)
   {
-    SetSliceAxis(image->header.geometry, frames);
+    throw Error("it is DICOM, but not an image");
   }
-  return image;
+  return OpenDicomPixels(path, *file, GridOfFile(*file));
 }
 
 std::unique_ptr<Reader>
@@ -324,19 +244,24 @@ OpenDicomSeries(const std::vector<fs::path> & files, const std::string & series)
   std::map<std::string, Series> all;
   for (const fs::path & file : files)
   {
-    if (!IsDicom(file) && Extension(file) != ".dcm")
-    {
-      continue;
-    }
-    const gdcm::DataSet data = About(file.filename(), [&] { return ReadAttributes(file); });
-    if (data.FindDataElement(Rows))
-    {
-      Series & owner = all[Text(data, SeriesUid)];
-      owner.number = Text(data, SeriesNumber);
-      owner.description = Text(data, SeriesDescription);
-      owner.slices.push_back(
-        { file.filename(), Numbers(data, Position), file, Numbers(data, Orientation), Numbers(data, InstanceNumber) });
-    }
+    About(file.filename(), [&] {
+      if (Extension(file) != ".dcm" && !IsDicom(file))
+      {
+        return;
+      }
+      if (const std::optional<Attributes> image = WithinHeaderLimits(file, [&] { return ReadAttributes(file); }))
+      {
+        const Attributes & data = *image;
+        Series &           owner = all[data.Text(SeriesInstanceUid)];
+        owner.number = data.Text(SeriesNumber);
+        owner.description = data.Text(SeriesDescription);
+        owner.slices.push_back({ file.filename(),
+                                 NumbersByFrame(data, PlanePositionSequence, ImagePositionPatient)[0],
+                                 file,
+                                 NumbersByFrame(data, PlaneOrientationSequence, ImageOrientationPatient)[0],
+                                 ToNumber(data.Text(InstanceNumber)).value_or(0) });
+      }
+    });
   }
   if (all.empty())
   {
@@ -345,12 +270,14 @@ OpenDicomSeries(const std::vector<fs::path> & files, const std::string & series)
   std::vector<Slice> & slices = Choose(all, series).slices;
   if (slices.size() == 1)
   {
-    return OpenDicom(slices[0].path);
+    std::unique_ptr<Reader> image = About(slices[0].name, [&] { return OpenDicom(slices[0].path); });
+    image->header.files = { slices[0].path };
+    return image;
   }
   Sort(slices);
   std::vector<fs::path> paths(slices.size());
   std::transform(slices.begin(), slices.end(), paths.begin(), [](const Slice & slice) { return slice.path; });
-  std::unique_ptr<Reader> volume = Stack(std::move(paths), OpenWithItk);
+  std::unique_ptr<Reader> volume = Stack(paths, [paths](std::size_t index) { return OpenDicom(paths[index]); });
   if (HavePositions(slices))
   {
     SetSliceAxis(volume->header.geometry, slices);

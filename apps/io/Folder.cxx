@@ -65,25 +65,31 @@ NoteGap(Header & header, const fs::path & folder)
   }
 }
 
-std::vector<fs::path>
-FilesBelow(const fs::path & folder)
+/** Adds the files at any depth that may be DICOM. What cannot be read may hold slices, so it is an error. */
+void
+AddFilesBelow(const fs::path & folder, std::vector<fs::path> & files)
 {
-  std::vector<fs::path> files;
-  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied);
-       entry != fs::end(entry);
-       ++entry)
+  for (const fs::directory_entry & entry : fs::directory_iterator(folder))
   {
-    if (IsHidden(*entry))
+    if (IsHidden(entry) || entry.path().filename() == "lost+found" || Extension(entry).rfind(".tif", 0) == 0)
     {
-      entry.disable_recursion_pending();
+      continue;
     }
-    else if (entry->is_regular_file() && Extension(*entry).rfind(".tif", 0) != 0)
-    {
-      files.push_back(*entry);
-    }
+    About(entry.path().filename(), [&] {
+      if (entry.is_symlink() && !entry.exists())
+      {
+        throw Error("it is a link to a file that is missing");
+      }
+      if (entry.is_regular_file())
+      {
+        files.push_back(entry);
+      }
+      else if (entry.is_directory() && !entry.is_symlink())
+      {
+        AddFilesBelow(entry, files);
+      }
+    });
   }
-  std::sort(files.begin(), files.end());
-  return files;
 }
 
 class FolderWriter : public Writer
@@ -150,8 +156,10 @@ std::vector<fs::path>
 TiffSlices(const fs::path & folder)
 {
   std::set<std::pair<std::string, fs::path>> sorted;
-  for (const fs::path & file : fs::directory_iterator(folder))
+  std::error_code                            unreadable; // OpenFolder reports that.
+  for (fs::directory_iterator entry(folder, unreadable); entry != fs::end(entry); entry.increment(unreadable))
   {
+    const fs::path & file = *entry;
     if (!IsHidden(file) && (Extension(file) == ".tif" || Extension(file) == ".tiff"))
     {
       sorted.emplace(SortKey(Stem(file)), file);
@@ -165,7 +173,10 @@ TiffSlices(const fs::path & folder)
 std::unique_ptr<Reader>
 OpenFolder(const fs::path & folder, const std::string & series)
 {
-  if (std::unique_ptr<Reader> dicom = OpenDicomSeries(FilesBelow(folder), series))
+  std::vector<fs::path> below;
+  AddFilesBelow(folder, below);
+  std::sort(below.begin(), below.end());
+  if (std::unique_ptr<Reader> dicom = OpenDicomSeries(below, series))
   {
     return dicom;
   }
@@ -174,7 +185,7 @@ OpenFolder(const fs::path & folder, const std::string & series)
   {
     throw Error("the folder holds no DICOM series and no TIFF slices");
   }
-  std::unique_ptr<Reader> stack = Stack(files, OpenTiff);
+  std::unique_ptr<Reader> stack = Stack(files, [files](std::size_t index) { return OpenTiff(files[index]); });
   for (const fs::path & file : files)
   {
     stack->header.sliceNames.push_back(file.filename());

@@ -1,12 +1,12 @@
 #include "io/Formats.h"
 
+#include "Paths.h"
 #include "Text.h"
 #include "io/Geometry.h"
-#include "io/Raw.h"
+#include "io/Limits.h"
 
 #include <fcntl.h>
-#include <fstream>
-#include <map>
+#include <set>
 
 namespace cudaintensity::io
 {
@@ -15,7 +15,7 @@ namespace
 
 struct Format
 {
-  OpenFormat *   open = OpenWhole;
+  OpenFormat *   open = OpenWithItk;
   CreateFormat * create = nullptr;
   /** The most axes that it is written with. */
   std::size_t dimension = 4;
@@ -26,32 +26,30 @@ struct Format
 const Format &
 FormatOf(const std::string & extension)
 {
-  static const std::map<std::string, Format> formats{ { ".mha", { OpenMetaImage, CreateMetaImage } },
-                                                      { ".mhd", { OpenMetaImage, CreateMetaImage } },
-                                                      { ".nii", { OpenNifti, CreateNifti } },
-                                                      { ".nii.gz", { OpenNifti, CreateNifti } },
-                                                      { ".hdr", { OpenNifti } },
-                                                      { ".img", { OpenNifti } },
-                                                      { ".hdr.gz", { OpenNifti } },
-                                                      { ".img.gz", { OpenNifti } },
-                                                      { ".mrc", { OpenMrc, CreateMrc, 3, PixelType::Float32 } },
-                                                      { ".rec", { OpenMrc, CreateMrc, 3, PixelType::Float32 } },
-                                                      { ".vtk", { OpenVtk, CreateVtk, 3 } },
-                                                      { ".nrrd", { OpenWhole, CreateNrrd } },
-                                                      { ".tif", { OpenTiff, CreateTiff } },
-                                                      { ".tiff", { OpenTiff, CreateTiff } },
-                                                      { ".btf", { OpenTiff, CreateTiff } },
-                                                      { "/", { nullptr, CreateTiffFolder, 3 } },
-                                                      { ".dcm", { OpenDicom } },
-                                                      { ".png", { OpenWhole, CreateWhole, 2, PixelType::UInt8 } },
-                                                      { ".bmp", { OpenWhole, CreateWhole, 2, PixelType::UInt8 } },
-                                                      { ".h5", { OpenWhole, CreateWhole } },
-                                                      { ".hdf5", { OpenWhole, CreateWhole } },
-                                                      { ".mgh", { OpenWhole, CreateWhole, 3, PixelType::Float32 } },
-                                                      { ".mgz", { OpenWhole, CreateWhole, 3, PixelType::Float32 } },
-                                                      { ".mnc", { OpenWhole, CreateWhole, 3 } } };
-  static const Format                        other;
-  const auto                                 found = formats.find(extension);
+  static const std::vector<std::pair<std::set<std::string>, Format>> formats{
+    { { ".mha", ".mhd" }, { OpenMetaImage, CreateMetaImage } },
+    { { ".nii", ".nii.gz" }, { OpenNifti, CreateNifti } },
+    { { ".hdr", ".img", ".hdr.gz", ".img.gz" }, { OpenNifti } },
+    { { ".mrc", ".rec", ".map", ".ccp4", ".mrcs", ".st", ".ali" }, { OpenMrc, CreateMrc, 3, PixelType::Float32 } },
+    { { ".mrc.gz", ".map.gz" }, { OpenMrc } },
+    { { ".vtk" }, { OpenVtk, CreateVtk, 3 } },
+    { { ".nrrd" }, { OpenNrrd, CreateNrrd } },
+    { { ".nhdr" }, { OpenNrrd } },
+    { { ".tif", ".tiff", ".btf" }, { OpenTiff, CreateTiff } },
+    { { ".stk" }, { OpenTiff } },
+    { { "/" }, { nullptr, CreateTiffFolder, 3 } },
+    { { ".dcm" }, { OpenDicom } },
+    { { ".png" }, { OpenPng, CreateWithItk, 2, PixelType::UInt8 } },
+    { { ".bmp" }, { OpenBmp, CreateWithItk, 2, PixelType::UInt8 } },
+    { { ".jpg", ".jpeg" }, { OpenJpeg, nullptr, 2 } },
+    { { ".jp2", ".j2k" }, { OpenJpeg2000, nullptr, 2 } },
+    { { ".h5", ".hdf5" }, { OpenWithItk, CreateWithItk } },
+    { { ".mgh", ".mgz" }, { OpenWithItk, CreateWithItk, 3, PixelType::Float32 } },
+    { { ".mnc" }, { OpenWithItk, CreateWithItk, 3 } }
+  };
+  static const Format other;
+  const auto          found =
+    std::find_if(formats.begin(), formats.end(), [&](const auto & entry) { return entry.first.count(extension) > 0; });
   return found == formats.end() ? other : found->second;
 }
 
@@ -75,6 +73,16 @@ FormatToWrite(const fs::path & path)
   return FormatOf(extension);
 }
 
+std::unique_ptr<Reader>
+OpenFile(const fs::path & path)
+{
+  if (File(path, O_RDONLY).Size() == 0)
+  {
+    throw Error("it is empty");
+  }
+  return WithinHeaderLimits(path, [&] { return FormatOf(Extension(path)).open(path); });
+}
+
 } // namespace
 
 std::string
@@ -91,73 +99,12 @@ Stem(const fs::path & path)
   return name.substr(0, name.size() - Extension(path).size());
 }
 
-fs::path
-WithExtension(const fs::path & path, std::string extension)
-{
-  if (path.extension() != LowerCase(path.extension()))
-  {
-    std::transform(extension.begin(), extension.end(), extension.begin(), toupper);
-  }
-  return path.parent_path() / (Stem(path) + extension);
-}
-
-fs::path
-OtherOfPair(const fs::path & path)
-{
-  const std::string other = Extension(path).substr(0, 4) == ".hdr" ? ".img" : ".hdr";
-  const fs::path    compressed = WithExtension(path, other + ".gz");
-  return !fs::exists(WithExtension(path, other)) && fs::exists(compressed) ? compressed : WithExtension(path, other);
-}
-
-std::vector<fs::path>
-CompanionsRead(const fs::path & path)
-{
-  const std::string extension = Extension(path);
-  if (extension.substr(0, 4) == ".hdr" || extension.substr(0, 4) == ".img")
-  {
-    return { OtherOfPair(path) };
-  }
-  std::vector<fs::path> files;
-  if (extension == ".mhd" || extension == ".nhdr")
-  {
-    std::ifstream text(path);
-    for (std::string line; std::getline(text, line);)
-    {
-      const std::size_t end = line.find_first_of("=:");
-      const std::string key = Trimmed(line.substr(0, end));
-      if (key == "ElementDataFile" || key == "data file" || key == "datafile" || !files.empty())
-      {
-        files.push_back(path.parent_path() / Trimmed(files.empty() ? line.substr(end + 1) : line));
-      }
-    }
-  }
-  return files;
-}
-
-std::vector<fs::path>
-CompanionsWritten(const fs::path & path)
-{
-  return Extension(path) == ".mhd" ? std::vector{ path.parent_path() / (Stem(path) + ".raw") }
-                                   : std::vector<fs::path>{};
-}
-
 std::unique_ptr<Reader>
 Open(const fs::path & path, const std::string & series)
 {
-  if (fs::is_directory(path))
-  {
-    return OpenFolder(path, series);
-  }
-  if (fs::is_other(path))
-  {
-    throw Error("it is a pipe or a device, and images are read more than once: save it to a file");
-  }
-  if (fs::file_size(path) == 0)
-  {
-    throw Error("it is empty");
-  }
-  const File readable(path, O_RDONLY);
-  return FormatOf(Extension(path)).open(path);
+  std::unique_ptr<Reader> image = fs::is_directory(path) ? OpenFolder(path, series) : OpenFile(path);
+  image->header.geometry = Checked(image->header.geometry);
+  return image;
 }
 
 void
@@ -187,7 +134,7 @@ Create(const fs::path & path, const Header & header)
 std::string
 ExtensionForResult(const fs::path & input, PixelType type)
 {
-  if (fs::is_directory(input))
+  if (IsFolder(input))
   {
     return TiffSlices(input).empty() ? ".nii.gz" : "/";
   }
@@ -197,8 +144,7 @@ ExtensionForResult(const fs::path & input, PixelType type)
   {
     return extension;
   }
-  const bool picture = format.dimension == 2 || extension == ".jpg" || extension == ".jpeg";
-  return picture ? ".tif" : ".nii.gz";
+  return format.dimension == 2 || format.open == OpenTiff ? ".tif" : format.open == OpenMrc ? ".mrc" : ".nii.gz";
 }
 
 } // namespace cudaintensity::io

@@ -12,16 +12,13 @@ namespace cudaintensity::io
 using OpenFormat = std::unique_ptr<Reader>(const fs::path & path);
 using CreateFormat = std::unique_ptr<Writer>(const fs::path & path, const Header & header);
 
-// ITK reads and writes the headers of these, and the pixels stream.
-OpenFormat   OpenMetaImage, OpenMrc, OpenNifti, OpenVtk;
-CreateFormat CreateMetaImage, CreateMrc, CreateNifti, CreateNrrd, CreateVtk;
+OpenFormat OpenBmp, OpenDicom, OpenJpeg, OpenJpeg2000, OpenMetaImage, OpenMrc, OpenNifti, OpenNrrd, OpenPng, OpenTiff,
+  OpenVtk;
+CreateFormat CreateMetaImage, CreateMrc, CreateNifti, CreateNrrd, CreateTiff, CreateTiffFolder, CreateVtk;
 
-// ITK reads and writes any other format whole.
-OpenFormat   OpenWhole;
-CreateFormat CreateWhole;
-
-OpenFormat   OpenTiff, OpenDicom;
-CreateFormat CreateTiff, CreateTiffFolder;
+// ITK reads and writes any other format, whole.
+OpenFormat   OpenWithItk;
+CreateFormat CreateWithItk;
 
 /** Whether a file holds DICOM, whatever its name. */
 bool
@@ -38,14 +35,6 @@ OpenFolder(const fs::path & folder, const std::string & series);
 /** The TIFF files in a folder, in numeric order. */
 std::vector<fs::path>
 TiffSlices(const fs::path & folder);
-
-/** `path` with another Extension, in upper case if its own is. */
-fs::path
-WithExtension(const fs::path & path, std::string extension);
-
-/** Of a NIfTI or Analyze pair, the file that `path` is not. */
-fs::path
-OtherOfPair(const fs::path & path);
 
 } // namespace cudaintensity::io
 

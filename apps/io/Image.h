@@ -3,6 +3,7 @@
 
 #include "preview/Preview.h"
 
+#include <any>
 #include <filesystem>
 
 /** Image files as runs of pixels, the first axis varying fastest. Failures throw, with a message that does not name the
@@ -17,6 +18,15 @@ inline bool
 IsSigned(PixelType type)
 {
   return Dispatch(type, [](auto zero) { return std::is_signed_v<decltype(zero)>; });
+}
+
+/** The narrowest integer type of up to 32 bits that has so many. */
+inline PixelType
+IntegerType(unsigned int bits, bool isSigned)
+{
+  return bits <= 8    ? (isSigned ? PixelType::Int8 : PixelType::UInt8)
+         : bits <= 16 ? (isSigned ? PixelType::Int16 : PixelType::UInt16)
+                      : (isSigned ? PixelType::Int32 : PixelType::UInt32);
 }
 
 /** What a pixel's components mean. */
@@ -47,6 +57,12 @@ struct Header
   Colour       colour = Colour::None;
   /** The parts of `geometry` that the file vouches for. The rest are defaults, or a printer's resolution. */
   Parts stated{};
+  /** Where other programs put the image, if the file gives two placements that differ. */
+  std::optional<Geometry> alternative{};
+  /** The fields that place the image, as its format stores them. A writer of that format copies them. */
+  std::any original{};
+  /** The files that are read, apart from the one that the user named. */
+  std::vector<fs::path> files{};
   /** The names of the files in a folder of TIFF slices. */
   std::vector<std::string> sliceNames{};
   /** What the user should know about how the file was understood. */
@@ -86,6 +102,13 @@ public:
     return nullptr;
   }
 
+  /** Gives up a reader of the indices, if the pixels are a palette's colours; otherwise null. */
+  virtual std::unique_ptr<Reader>
+  TakeIndices()
+  {
+    return nullptr;
+  }
+
   Header header;
   /** The memory that reading takes, beyond the caller's. */
   std::size_t memory = 0;
@@ -119,7 +142,7 @@ Open(const fs::path & path, const std::string & series = {});
 std::unique_ptr<Reader>
 AsScalar(std::unique_ptr<Reader> image, std::optional<unsigned int> channel);
 
-/** One value for each pixel, which is zero where all of its components but alpha are. */
+/** One value for each pixel, which is zero where its palette index is, or all of its components but alpha. */
 std::unique_ptr<Reader>
 AsMask(std::unique_ptr<Reader> image);
 
@@ -144,16 +167,16 @@ Extension(const fs::path & path);
 std::string
 Stem(const fs::path & path);
 
-/** The files besides `path` that hold an existing image's header or pixels. */
-std::vector<fs::path>
-CompanionsRead(const fs::path & path);
+/** The file besides `path` that Create writes the pixels to, or an empty path. */
+fs::path
+DataFileWritten(const fs::path & path);
 
-/** The files besides `path` that Create writes. */
-std::vector<fs::path>
-CompanionsWritten(const fs::path & path);
+/** Whether `header` is a MetaImage whose pixels are in `dataFile`. */
+bool
+NamesDataFile(const fs::path & header, const fs::path & dataFile);
 
 /** The formats that stream both ways, for messages. */
-constexpr const char * StreamedFormats = ".mha, .nii, .nii.gz, .mrc or .tif";
+constexpr const char * StreamedFormats = ".mha, .nii, .nii.gz, .nrrd, .mrc or .tif";
 
 } // namespace cudaintensity::io
 

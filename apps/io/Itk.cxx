@@ -3,7 +3,6 @@
 #include "Text.h"
 #include "io/Adapters.h"
 #include "io/Geometry.h"
-#include "io/Raw.h"
 
 namespace cudaintensity::io
 {
@@ -33,22 +32,12 @@ GeometryOf(const itk::ImageIOBase & io)
   Geometry           geometry = WithDimension({}, dimension);
   for (unsigned int axis = 0; axis < dimension; ++axis)
   {
-    // As in ITK's reader, a negative spacing flips its axis.
-    const double spacing = io.GetSpacing(axis);
+    SetStep(geometry, axis, io.GetDirection(axis));
     geometry.size[axis] = io.GetDimensions(axis);
-    geometry.spacing[axis] = spacing == 0 ? 1 : std::abs(spacing);
+    geometry.spacing[axis] = io.GetSpacing(axis);
     geometry.origin[axis] = io.GetOrigin(axis);
-    const std::vector<double> direction = io.GetDirection(axis);
-    for (std::size_t row = 0; row < std::min<std::size_t>(dimension, direction.size()); ++row)
-    {
-      geometry.direction[row * dimension + axis] = spacing < 0 ? -direction[row] : direction[row];
-    }
   }
-  if (UsedDimension(geometry) > 4)
-  {
-    throw Error("it is " + SizeText(geometry) + ", and images may have up to 4 dimensions");
-  }
-  return WithDimension(geometry, std::clamp(dimension, 2U, 4U));
+  return Checked(geometry);
 }
 
 void
@@ -62,47 +51,33 @@ SelectEverything(itk::ImageIOBase & io)
   io.SetIORegion(region);
 }
 
-class WholeReader : public Reader
+/** Calls `use`, which uses `io`, and lets only our errors out. */
+void
+Call(itk::ImageIOBase & io, const std::function<void()> & use)
 {
-public:
-  WholeReader(itk::ImageIOBase * io, const Header & image)
-    : m_Io(io)
+  try
   {
-    header = image;
-    memory = 2 * header.Bytes(); // Most of ITK's readers make a copy of their own.
+    use();
   }
-
-  void
-  Read(std::size_t first, std::size_t count, std::byte * pixels) override
+  catch (const std::exception & exception)
   {
-    const std::size_t size = header.PixelBytes();
-    m_Cache.Copy(0, header.Bytes(), first * size, count * size, pixels, [this](std::byte * whole) {
-      SelectEverything(*m_Io);
-      try
-      {
-        m_Io->Read(whole);
-      }
-      catch (const itk::ExceptionObject & exception)
-      {
-        throw Truncated(CauseOf(exception));
-      }
-    });
+    io.Register(); // It is leaked, because HDF5's aborts if it is destroyed after a failure.
+    throw Error(CauseOf(exception));
   }
-
-private:
-  itk::ImageIOBase::Pointer m_Io;
-  BlockCache                m_Cache;
-};
+  catch (...) // HDF5's exceptions have no standard base.
+  {
+    io.Register();
+    throw Error("its library failed");
+  }
+}
 
 } // namespace
 
 Header
 ReadHeader(itk::ImageIOBase & io, const fs::path & path)
 {
-  About("its header is truncated or not valid", [&] {
-    io.SetFileName(path);
-    io.ReadImageInformation();
-  });
+  io.SetFileName(path);
+  About("its header is truncated or not valid", [&] { Call(io, [&] { io.ReadImageInformation(); }); });
   const auto * const type =
     std::find_if(Types.begin(), Types.end(), [&](const auto & entry) { return entry.first == io.GetComponentType(); });
   if (type == Types.end())
@@ -118,7 +93,11 @@ ReadHeader(itk::ImageIOBase & io, const fs::path & path)
 std::unique_ptr<Reader>
 ReadWhole(itk::ImageIOBase * io, const Header & header)
 {
-  return std::make_unique<WholeReader>(io, header);
+  // Most of ITK's readers make a copy of their own.
+  return DecodeWhole(header, header.Bytes(), [io = itk::ImageIOBase::Pointer(io)](std::byte * pixels) {
+    SelectEverything(*io);
+    About("it is truncated or damaged", [&] { Call(*io, [&] { io->Read(pixels); }); });
+  });
 }
 
 void
@@ -145,7 +124,13 @@ WriteWhole(itk::ImageIOBase & io, const fs::path & path, const Header & header, 
     std::find_if(Types.begin(), Types.end(), [&](const auto & entry) { return entry.second == header.type; })->first);
   io.SetFileName(path);
   SelectEverything(io);
-  io.Write(pixels);
+  Call(io, [&] {
+    io.Write(pixels);
+    if (io.GetNameOfClass() == std::string("HDF5ImageIO")) // Only this closes the file, but for its destructor.
+    {
+      io.ReadImageInformation();
+    }
+  });
 }
 
 } // namespace cudaintensity::io

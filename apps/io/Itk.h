@@ -18,7 +18,7 @@ ReadHeader(itk::ImageIOBase & io, const fs::path & path);
 std::unique_ptr<Reader>
 ReadWhole(itk::ImageIOBase * io, const Header & header);
 
-/** Writes a whole image with `io`. */
+/** Writes a whole image with `io`. The file is complete once that is destroyed. */
 void
 WriteWhole(itk::ImageIOBase & io, const fs::path & path, const Header & header, const void * pixels);
 

@@ -1,12 +1,11 @@
 #include "io/Raw.h"
 
 #include "Buffer.h"
-#include "Text.h"
+#include "io/Fields.h"
 #include "io/Geometry.h"
 
 #include <fcntl.h>
-#include <unistd.h>
-#include <utility>
+#include <fstream>
 #include <zlib-ng.h>
 
 static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
@@ -117,39 +116,85 @@ private:
   Buffer       m_Skipped;
 };
 
+/** Numbers in text, of which `nan` and `inf` are two. */
+class TextReader : public Reader
+{
+public:
+  TextReader(const Header & image, const Storage & storage)
+    : m_Text(storage.path)
+    , m_Begin(static_cast<std::streamoff>(storage.offset))
+  {
+    header = image;
+    m_Text.seekg(m_Begin);
+  }
+
+  void
+  Read(std::size_t first, std::size_t count, std::byte * pixels) override
+  {
+    if (first * header.components < m_Parsed)
+    {
+      m_Text.clear();
+      m_Text.seekg(m_Begin);
+      m_Parsed = 0;
+    }
+    while (m_Parsed < first * header.components)
+    {
+      Next<double>();
+    }
+    Dispatch(header.type, [&](auto zero) {
+      using T = decltype(zero);
+      std::generate_n(reinterpret_cast<T *>(pixels), count * header.components, [this] { return Next<T>(); });
+    });
+  }
+
+private:
+  template <typename T>
+  T
+  Next()
+  {
+    std::string word;
+    const auto  separates = [](int letter) { return letter == ',' || std::isspace(letter) != 0; };
+    for (int letter = 0; (letter = m_Text.rdbuf()->sbumpc()) != EOF && (word.empty() || !separates(letter));)
+    {
+      word.append(separates(letter) ? 0 : 1, static_cast<char>(letter));
+    }
+    const std::optional<Number> value = ToNumber(word);
+    if (!value || (std::is_integral_v<T> &&
+                   !(*value >= std::numeric_limits<T>::lowest() && *value <= std::numeric_limits<T>::max())))
+    {
+      throw word.empty() ? Truncated() : Error("its pixel '" + word.substr(0, 40) + "' is no " + NameOf(header.type));
+    }
+    ++m_Parsed;
+    return static_cast<T>(*value);
+  }
+
+  std::ifstream  m_Text;
+  std::streamoff m_Begin;
+  std::size_t    m_Parsed = 0;
+};
+
 class RawReader : public Reader
 {
 public:
   RawReader(const Header & image, Storage storage)
     : m_Storage(std::move(storage))
     , m_File(m_Storage.path, O_RDONLY)
+    , m_Inflater(m_File, m_Storage.offset, m_File.Size())
   {
-    constexpr std::size_t bestDeflateRatio = 1032;
     header = image;
     plain = !m_Storage.deflated;
-    const std::size_t size = fs::file_size(m_Storage.path);
-    const std::size_t stored = size - std::min(size, m_Storage.offset);
-    if (stored < header.Bytes() / (plain ? 1 : bestDeflateRatio))
-    {
-      throw Truncated("its header claims " + SizeText(header.geometry) + " pixels, or " +
-                      std::to_string(header.Bytes()) + " bytes, but only " + std::to_string(stored) + " follow");
-    }
-    if (!plain)
-    {
-      m_Inflater.emplace(m_File, size - stored, size);
-    }
   }
 
   void
   Read(std::size_t first, std::size_t count, std::byte * pixels) override
   {
     const std::size_t size = header.PixelBytes();
-    if (m_Inflater)
+    if (m_Storage.deflated)
     {
-      m_Inflater->Read(m_Storage.inflatedOffset + first * size, count * size, pixels);
+      m_Inflater.Read(m_Storage.inflatedOffset + first * size, count * size, pixels);
       if (first + count == header.Count())
       {
-        m_Inflater->Verify();
+        m_Inflater.Verify();
       }
     }
     else
@@ -163,9 +208,9 @@ public:
   }
 
 private:
-  Storage                 m_Storage;
-  File                    m_File;
-  std::optional<Inflater> m_Inflater;
+  Storage  m_Storage;
+  File     m_File;
+  Inflater m_Inflater;
 };
 
 class RawWriter : public Writer
@@ -248,76 +293,6 @@ SwapEach(std::byte * values, std::size_t count, TSwap swap)
 
 } // namespace
 
-File::File(const fs::path & path, int flags)
-  : m_Descriptor(open(path.c_str(), flags | O_CLOEXEC, 0666))
-{
-  if (m_Descriptor < 0)
-  {
-    throw SystemError();
-  }
-}
-
-File::~File()
-{
-  if (m_Descriptor >= 0)
-  {
-    close(m_Descriptor);
-  }
-}
-
-void
-File::Read(std::size_t offset, std::size_t bytes, void * destination) const
-{
-  for (std::size_t done = 0; done < bytes;)
-  {
-    const ssize_t part =
-      pread(m_Descriptor, static_cast<char *>(destination) + done, bytes - done, static_cast<off_t>(offset + done));
-    if (part <= 0)
-    {
-      throw part == 0 ? Truncated() : SystemError();
-    }
-    done += static_cast<std::size_t>(part);
-  }
-}
-
-void
-File::Append(const void * data, std::size_t bytes) const
-{
-  for (std::size_t done = 0; done < bytes;)
-  {
-    const ssize_t part = write(m_Descriptor, static_cast<const char *>(data) + done, bytes - done);
-    if (part < 0)
-    {
-      throw SystemError();
-    }
-    done += static_cast<std::size_t>(part);
-  }
-}
-
-void
-File::Close()
-{
-  if (close(std::exchange(m_Descriptor, -1)) != 0)
-  {
-    throw SystemError();
-  }
-}
-
-Error
-Truncated(const std::string & detail)
-{
-  return Error{ "it is truncated or damaged" + (detail.empty() ? "" : " (" + detail + ")") +
-                ": copy or export it again" };
-}
-
-bool
-IsGzip(const fs::path & path)
-{
-  std::string magic(2, 0);
-  File(path, O_RDONLY).Read(0, magic.size(), magic.data());
-  return magic == "\x1f\x8b";
-}
-
 void
 SwapBytes(std::byte * values, std::size_t count, PixelType type)
 {
@@ -337,7 +312,47 @@ SwapBytes(std::byte * values, std::size_t count, PixelType type)
 std::unique_ptr<Reader>
 OpenRaw(const Header & header, const Storage & storage)
 {
-  return std::make_unique<RawReader>(header, storage);
+  constexpr std::size_t bestDeflateRatio = 1032;
+  const std::size_t     size = File(storage.path, O_RDONLY).Size();
+  const std::size_t     stored = size - std::min(size, storage.offset);
+  if (stored < header.Bytes() / (storage.text ? SizeOf(header.type) : storage.deflated ? bestDeflateRatio : 1))
+  {
+    throw Truncated("its header claims " + SizeText(header.geometry) + " pixels, or " + std::to_string(header.Bytes()) +
+                    " bytes, but only " + std::to_string(stored) + " follow");
+  }
+  Header read = header;
+  read.files.push_back(storage.path);
+  if (storage.text)
+  {
+    return std::make_unique<TextReader>(read, storage);
+  }
+  return std::make_unique<RawReader>(read, storage);
+}
+
+Storage
+PerhapsGzip(const fs::path & path, std::size_t offset, bool bigEndian)
+{
+  const bool gzip = FirstBytes(path, 3) == "\x1f\x8b\x08";
+  return { path, gzip ? 0 : offset, bigEndian, gzip, offset };
+}
+
+void
+VerifyZlib(const File & file, std::size_t begin, std::size_t end, const std::byte * inflated, std::size_t bytes)
+{
+  std::uint32_t checksum = 0;
+  file.Read(end - sizeof(checksum), sizeof(checksum), &checksum);
+  if (__builtin_bswap32(checksum) != zng_adler32_z(1, reinterpret_cast<const Bytef *>(inflated), bytes))
+  {
+    Inflater(file, begin, end).Verify();
+  }
+}
+
+void
+ReadStart(const fs::path & path, void * destination, std::size_t bytes)
+{
+  const File file(path, O_RDONLY);
+  PerhapsGzip(path, 0).deflated ? Inflater(file, 0, file.Size()).Read(0, bytes, static_cast<std::byte *>(destination))
+                                : file.Read(0, bytes, destination);
 }
 
 std::unique_ptr<Writer>

@@ -1,47 +1,14 @@
 #ifndef cudaintensity_io_Raw_h
 #define cudaintensity_io_Raw_h
 
+#include "io/File.h"
 #include "io/Image.h"
 
 /** \file
- * Pixels that follow a header as they are, or in one deflate stream. */
+ * Pixels that follow a header as they are, as text, or in one deflate stream. */
 
 namespace cudaintensity::io
 {
-
-/** An open file. */
-class File
-{
-public:
-  /** `flags` are those of `open`. */
-  File(const fs::path & path, int flags);
-  ~File();
-  File(const File &) = delete;
-  File &
-  operator=(const File &) = delete;
-
-  /** Throws if the file ends first. */
-  void
-  Read(std::size_t offset, std::size_t bytes, void * destination) const;
-
-  void
-  Append(const void * data, std::size_t bytes) const;
-
-  /** Some file systems report a full disk only here. */
-  void
-  Close();
-
-private:
-  int m_Descriptor;
-};
-
-/** The error for a file that ends before its image does. */
-Error
-Truncated(const std::string & detail = {});
-
-/** Whether a file starts as gzip's do. */
-bool
-IsGzip(const fs::path & path);
 
 /** Reverses the bytes of each of `count` values. */
 void
@@ -58,11 +25,26 @@ struct Storage
   bool deflated = false;
   /** Where the pixels start in the inflated stream. */
   std::size_t inflatedOffset = 0;
+  /** Whether the values are numbers in text, between blanks or commas. */
+  bool text = false;
 };
 
 /** Throws if the file cannot hold what `header` claims. */
 std::unique_ptr<Reader>
 OpenRaw(const Header & header, const Storage & storage);
+
+/** A whole file, inflated if it is gzip, from byte `offset` of what it then holds. */
+Storage
+PerhapsGzip(const fs::path & path, std::size_t offset, bool bigEndian = false);
+
+/** Throws unless a file holds a whole zlib stream with the right checksum, from `begin` on and before `end`. `inflated`
+ * is probably what it holds, and if it is, saves inflating it again. */
+void
+VerifyZlib(const File & file, std::size_t begin, std::size_t end, const std::byte * inflated, std::size_t bytes);
+
+/** Reads the first bytes of a file that may be gzip. */
+void
+ReadStart(const fs::path & path, void * destination, std::size_t bytes);
 
 /** Writes `prefix`, then the pixels. */
 std::unique_ptr<Writer>

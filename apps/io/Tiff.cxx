@@ -1,7 +1,7 @@
 #include "io/Adapters.h"
 #include "io/Formats.h"
 #include "io/Geometry.h"
-#include "io/TiffDescription.h"
+#include "io/TiffStack.h"
 
 namespace cudaintensity::io
 {
@@ -17,11 +17,10 @@ public:
     , m_Pages(stack.channels[channel])
     , m_Plane(plane)
   {
-    header = m_File->header;
-    header.geometry = stack.geometry;
-    header.stated = stack.stated;
-    for (const TiffPages::Page & page : m_File->pages)
+    header = stack.header;
+    for (const std::size_t index : m_Pages)
     {
+      const TiffPages::Page & page = m_File->pages[index];
       // A band is held compressed, decoded and arranged.
       memory = std::max(memory, page.plain ? 0 : 3 * page.bandRows * header.geometry.size[0] * header.PixelBytes());
     }
@@ -34,7 +33,7 @@ public:
     const std::size_t width = header.geometry.size[0];
     const std::size_t height = header.geometry.size[1];
     SplitRun(first, count, width * height, [&](std::size_t slice, std::size_t within, std::size_t part) {
-      if (!m_File->bottomUp)
+      if (m_File->place.orientation != ORIENTATION_BOTLEFT)
       {
         pixels = ReadPage(m_Pages[slice], within, part, pixels);
         return;
@@ -76,107 +75,27 @@ private:
   BlockCache                 m_Cache;
 };
 
-/** Uncompressed, so that writing keeps up with the disk and any program can read the result. */
-class TiffWriter : public Writer
-{
-public:
-  TiffWriter(const fs::path & path, const Header & header)
-    : m_Header(header)
-    , m_Tiff(path, NeedsBigTiff(header) ? "w8" : "w")
-  {}
-
-  void
-  Write(const std::byte * pixels, std::size_t count) override
-  {
-    const std::size_t width = m_Header.geometry.size[0];
-    const std::size_t pagePixels = width * m_Header.geometry.size[1];
-    const std::size_t stripRows = std::max<std::size_t>(StripBytes / (width * m_Header.PixelBytes()), 1);
-    SplitRun(m_Written, count, pagePixels, [&](std::size_t page, std::size_t within, std::size_t part) {
-      if (within == 0)
-      {
-        StartPage(page, stripRows);
-      }
-      SplitRun(within, part, stripRows * width, [&](std::size_t strip, std::size_t, std::size_t length) {
-        // Writing to the same strip again appends to it.
-        const auto bytes = static_cast<tmsize_t>(length * m_Header.PixelBytes());
-        m_Tiff.Check(TIFFWriteRawStrip(
-                       m_Tiff, static_cast<std::uint32_t>(strip), const_cast<std::byte *>(pixels), bytes) == bytes);
-        pixels += bytes;
-      });
-      if (within + part == pagePixels)
-      {
-        m_Tiff.Check(TIFFWriteDirectory(m_Tiff) != 0);
-      }
-    });
-    m_Written += count;
-  }
-
-  void
-  Finish() override
-  {
-    m_Tiff.Check(TIFFFlush(m_Tiff) != 0);
-  }
-
-private:
-  static constexpr std::size_t StripBytes = std::size_t{ 1 } << 20;
-
-  static bool
-  NeedsBigTiff(const Header & header)
-  {
-    constexpr std::size_t directoryBytes = 256;
-    const std::size_t     pages = header.Count() / header.geometry.size[0] / header.geometry.size[1];
-    return header.Bytes() + pages * directoryBytes + StripBytes > std::numeric_limits<std::uint32_t>::max();
-  }
-
-  void
-  StartPage(std::size_t page, std::size_t stripRows) const
-  {
-    const PixelType type = m_Header.type;
-    TIFFSetField(m_Tiff, TIFFTAG_IMAGEWIDTH, static_cast<std::uint32_t>(m_Header.geometry.size[0]));
-    TIFFSetField(m_Tiff, TIFFTAG_IMAGELENGTH, static_cast<std::uint32_t>(m_Header.geometry.size[1]));
-    TIFFSetField(m_Tiff, TIFFTAG_ROWSPERSTRIP, static_cast<std::uint32_t>(stripRows));
-    TIFFSetField(m_Tiff, TIFFTAG_BITSPERSAMPLE, static_cast<int>(8 * SizeOf(type)));
-    TIFFSetField(m_Tiff, TIFFTAG_SAMPLEFORMAT, SampleFormatOf(type));
-    TIFFSetField(m_Tiff, TIFFTAG_SAMPLESPERPIXEL, 1);
-    TIFFSetField(m_Tiff, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK);
-    TIFFSetField(m_Tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
-    if (page == 0)
-    {
-      Describe(m_Tiff, m_Header.geometry);
-    }
-  }
-
-  Header      m_Header;
-  TiffHandle  m_Tiff;
-  std::size_t m_Written = 0;
-};
-
 } // namespace
 
 std::unique_ptr<Reader>
 OpenTiff(const fs::path & path)
 {
-  const auto      file = std::make_shared<TiffPages>(path);
-  const TiffStack stack = Interpret(*file);
-  if (stack.channels.size() > 1 && file->header.components * file->planes > 1)
+  const auto file = std::make_shared<TiffPages>(path);
+  const auto stack = std::make_shared<TiffStack>(Interpret(*file));
+  if (stack->channels.size() > 1 && file->header.components * file->planes > 1)
   {
     throw Error("each of its channels is in colour: split the channels, as in ImageJ");
   }
-  std::vector<std::unique_ptr<Reader>> channels;
-  for (std::size_t channel = 0; channel < stack.channels.size(); ++channel)
-  {
-    for (std::uint16_t plane = 0; plane < file->planes; ++plane)
-    {
-      channels.push_back(std::make_unique<TiffReader>(file, stack, channel, plane));
-    }
-  }
-  return Interleave(std::move(channels), file->header.colour);
-}
-
-std::unique_ptr<Writer>
-CreateTiff(const fs::path & path, const Header & header)
-{
-  return std::make_unique<TiffWriter>(path, header);
+  const bool      int16 = file->header.type == PixelType::UInt16 && stack->slope == 1 && stack->intercept == INT16_MIN;
+  const bool      scaled = stack->slope != 1 || stack->intercept != 0;
+  const PixelType type = int16 ? PixelType::Int16 : scaled ? PixelType::Float32 : file->header.type;
+  const auto      open = [=](std::size_t index) {
+    return Convert(std::make_unique<TiffReader>(file, *stack, index / file->planes, index % file->planes),
+                   type,
+                   stack->slope,
+                   stack->intercept);
+  };
+  return Interleave(stack->channels.size() * file->planes, open, stack->header.colour);
 }
 
 } // namespace cudaintensity::io

@@ -1,7 +1,7 @@
 #include "io/TiffFile.h"
 
-#include "Text.h"
 #include "io/Geometry.h"
+#include "io/Limits.h"
 
 #include <cstring>
 #include <fcntl.h>
@@ -20,11 +20,26 @@ KeepError(TIFF *, void * error, const char *, const char * format, va_list value
   return 1;
 }
 
-/** libtiff only warns of a directory that the file's end cuts short, and then takes it for the last. */
+/** libtiff only warns of a directory that the file's end cuts short, and of pixels that a codec has to make up. */
 int
-KeepFailedRead(TIFF * tiff, void * error, const char * module, const char * format, va_list values)
+KeepLoss(TIFF * tiff, void * loss, const char * module, const char * format, va_list values)
 {
-  return std::strstr(format, "IO error") != nullptr ? KeepError(tiff, error, module, format, values) : 1;
+  std::string text;
+  KeepError(tiff, &text, module, format, values);
+  for (const char * sign : { "IO error",
+                             "Premature",
+                             "premature",
+                             "Line length mismatch",
+                             "bad Huffman code",
+                             "instead of RST",
+                             "Improper JPEG strip" })
+  {
+    if (text.find(sign) != std::string::npos)
+    {
+      *static_cast<std::string *>(loss) = text;
+    }
+  }
+  return 1;
 }
 
 PixelType
@@ -86,7 +101,7 @@ TiffHandle::TiffHandle(const fs::path & path, const char * mode)
   const std::unique_ptr<TIFFOpenOptions, void (*)(TIFFOpenOptions *)> options(TIFFOpenOptionsAlloc(),
                                                                               TIFFOpenOptionsFree);
   TIFFOpenOptionsSetErrorHandlerExtR(options.get(), KeepError, &m_Error);
-  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), KeepFailedRead, &m_Error);
+  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), KeepLoss, &m_Loss);
   m_Tiff.reset(TIFFOpenExt(path.c_str(), mode, options.get()));
   Check(m_Tiff != nullptr);
 }
@@ -94,27 +109,35 @@ TiffHandle::TiffHandle(const fs::path & path, const char * mode)
 void
 TiffHandle::Check(bool succeeded) const
 {
-  if (!succeeded || m_Error.rfind("IO error", 0) == 0)
+  if (!succeeded || !m_Loss.empty() || m_Error.rfind("IO error", 0) == 0)
   {
-    throw m_Writing ? SystemError() : Truncated(m_Error);
+    throw m_Writing ? SystemError() : Truncated(m_Loss.empty() ? m_Error : m_Loss);
   }
 }
 
 // Without mapping, which would count the whole file as our memory, and without splitting strips.
 TiffPages::TiffPages(const fs::path & path)
-  : m_Tiff(path, "rmc")
-  , m_File(path, O_RDONLY)
-  , m_FileBytes(fs::file_size(path))
+  : m_File(path, O_RDONLY)
+  , m_Tiff(path, "rmc")
 {
   ReadFirstDirectory();
   const auto shape = ShapeOf(m_Tiff);
-  pages.push_back(ReadPage());
+  pages.push_back(ReadPage(path));
+
+  // MetaMorph's stacks have one directory, in which this tag has a value for each slice.
+  constexpr std::uint32_t metaMorphTag = 33629;
+  std::uint32_t           slices = 0;
+  if (void * values = nullptr;
+      TIFFLastDirectory(m_Tiff) != 0 && TIFFGetField(m_Tiff, metaMorphTag, &slices, &values) != 0 && slices > 1)
+  {
+    ExtendTo(slices);
+  }
   while (TIFFLastDirectory(m_Tiff) == 0)
   {
     m_Tiff.Check(TIFFReadDirectory(m_Tiff) != 0);
     if (ShapeOf(m_Tiff) == shape)
     {
-      pages.push_back(ReadPage());
+      pages.push_back(ReadPage(path));
     }
     else if ((m_Tiff.Get<std::uint32_t>(TIFFTAG_SUBFILETYPE, 0) & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0)
     {
@@ -134,6 +157,10 @@ TiffPages::ReadFirstDirectory()
   {
     throw Error("its compression or colour space is not one that libtiff decodes here: save it uncompressed");
   }
+  if (m_Tiff.Get<std::uint32_t>(TIFFTAG_IMAGEDEPTH, 1) > 1)
+  {
+    throw Unsupported("a TIFF whose pages are volumes", "tifffile");
+  }
   m_Bits = bits;
   planes = planar == PLANARCONFIG_SEPARATE ? samples : 1;
   header = { DefaultGeometry({ width, height }), TypeOf(format, bits), static_cast<unsigned int>(samples / planes) };
@@ -149,20 +176,25 @@ TiffPages::ReadFirstDirectory()
   {
     header.colour = Colour::Grey;
   }
-  bottomUp = m_Tiff.Get<std::uint16_t>(TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT) == ORIENTATION_BOTLEFT;
   description = m_Tiff.Get<const char *>(TIFFTAG_IMAGEDESCRIPTION, "");
-  resolution = { m_Tiff.Get<float>(TIFFTAG_XRESOLUTION, 0), m_Tiff.Get<float>(TIFFTAG_YRESOLUTION, 0) };
-  resolutionUnit = m_Tiff.Get<std::uint16_t>(TIFFTAG_RESOLUTIONUNIT, RESUNIT_NONE);
+  place = { m_Tiff.Get<std::uint16_t>(TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT),
+            { m_Tiff.Get<float>(TIFFTAG_XRESOLUTION, 0), m_Tiff.Get<float>(TIFFTAG_YRESOLUTION, 0) },
+            m_Tiff.Get<std::uint16_t>(TIFFTAG_RESOLUTIONUNIT, RESUNIT_NONE) };
 }
 
 TiffPages::Page
-TiffPages::ReadPage() const
+TiffPages::ReadPage(const fs::path & path) const
 {
   const bool        tiled = TIFFIsTiled(m_Tiff) != 0;
   const std::size_t height = header.geometry.size[1];
   Page              page{ TIFFCurrentDirOffset(m_Tiff) };
   page.bandRows =
     std::min<std::size_t>(height, m_Tiff.Get<std::uint32_t>(tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, ~0U));
+
+  const std::size_t bandWidth =
+    std::max<std::size_t>(header.geometry.size[0], m_Tiff.Get<std::uint32_t>(TIFFTAG_TILEWIDTH, 0));
+  CheckExpansion(
+    header, Header{ DefaultGeometry({ bandWidth, page.bandRows }), header.type, header.components }.Bytes(), path);
 
   const std::size_t   start = TIFFGetStrileOffset(m_Tiff, 0);
   const std::size_t   stripBytes = header.Bytes() / height * page.bandRows;
@@ -174,24 +206,35 @@ TiffPages::ReadPage() const
   for (std::uint32_t block = 0; block < blocks; ++block)
   {
     const std::size_t offset = TIFFGetStrileOffset(m_Tiff, block);
-    m_Tiff.Check(offset != 0);
+    if (offset == 0)
+    {
+      throw Error("some of its strips or tiles were never written: if it is sparse on purpose, save it again in full");
+    }
     plain = plain && offset == start + block * stripBytes;
-    end = std::max(end, offset + TIFFGetStrileByteCount(m_Tiff, block));
+    end = std::max({ end, offset, offset + TIFFGetStrileByteCount(m_Tiff, block) });
   }
-  if ((plain ? start + header.Bytes() : end) > m_FileBytes)
+  const std::size_t last = plain ? start + header.Bytes() : end;
+  if (start > m_File.Size() || last > m_File.Size() ||
+      (plain && (last > end || (start < page.directory && page.directory < last))))
   {
-    throw Truncated("page " + std::to_string(pages.size() + 1) + ", of " + SizeText(header.geometry) +
-                    " pixels, reaches beyond the file");
+    throw Truncated("page " + std::to_string(pages.size() + 1) + " has fewer than its " + SizeText(header.geometry) +
+                    " pixels");
   }
   page.plain = plain ? std::optional(start) : std::nullopt;
   return page;
+}
+
+bool
+TiffPages::HasRoomFor(std::size_t count) const
+{
+  return pages.size() == 1 && pages[0].plain && count <= (m_File.Size() - *pages[0].plain) / header.Bytes();
 }
 
 void
 TiffPages::ExtendTo(std::size_t count)
 {
   Page page = pages[0];
-  if (pages.size() > 1 || !page.plain || count > (m_FileBytes - *page.plain) / header.Bytes())
+  if (!HasRoomFor(count))
   {
     throw Truncated("its description claims " + std::to_string(count) + " pages");
   }
@@ -219,7 +262,9 @@ TiffPages::DecodeBand(const Page & page, std::uint16_t plane, std::size_t top, s
   {
     m_Tiff.Check(TIFFSetSubDirectory(m_Tiff, page.directory) != 0);
   }
-  if (m_Tiff.Get<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE) == COMPRESSION_JPEG)
+  const auto compression = m_Tiff.Get<std::uint16_t>(TIFFTAG_COMPRESSION, COMPRESSION_NONE);
+  const bool reversed = m_Tiff.Get<std::uint16_t>(TIFFTAG_FILLORDER, FILLORDER_MSB2LSB) != FILLORDER_MSB2LSB;
+  if (compression == COMPRESSION_JPEG)
   {
     TIFFSetField(m_Tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
   }
@@ -233,9 +278,15 @@ TiffPages::DecodeBand(const Page & page, std::uint16_t plane, std::size_t top, s
   std::byte *       block = m_Block.Reserve(rows * rowBytes);
   for (std::size_t left = 0; left < width; left += blockWidth)
   {
-    const auto x = static_cast<std::uint32_t>(left);
-    m_Tiff.Check((tiled ? TIFFReadEncodedTile(m_Tiff, TIFFComputeTile(m_Tiff, x, y, 0, plane), block, bytes)
-                        : TIFFReadEncodedStrip(m_Tiff, TIFFComputeStrip(m_Tiff, y, plane), block, bytes)) == bytes);
+    const auto          x = static_cast<std::uint32_t>(left);
+    const std::uint32_t index = tiled ? TIFFComputeTile(m_Tiff, x, y, 0, plane) : TIFFComputeStrip(m_Tiff, y, plane);
+    m_Tiff.Check((tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(m_Tiff, index, block, bytes) == bytes);
+    if ((compression == COMPRESSION_DEFLATE || compression == COMPRESSION_ADOBE_DEFLATE) && !reversed)
+    {
+      // libtiff stops when the block is full, which in a damaged stream is before the checksum.
+      const std::size_t start = TIFFGetStrileOffset(m_Tiff, index);
+      VerifyZlib(m_File, start, start + TIFFGetStrileByteCount(m_Tiff, index), block, rows * rowBytes);
+    }
     const std::size_t samples = std::min(blockWidth, width - left) * header.components;
     for (std::size_t row = 0; row < rows; ++row)
     {

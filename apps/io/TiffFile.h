@@ -42,7 +42,21 @@ public:
 private:
   bool                                    m_Writing;
   std::string                             m_Error;
+  std::string                             m_Loss;
   std::unique_ptr<TIFF, void (*)(TIFF *)> m_Tiff{ nullptr, TIFFClose };
+};
+
+/** What places a TIFF's pixels, as the file has it. */
+struct TiffPlace
+{
+  std::uint16_t orientation = ORIENTATION_TOPLEFT;
+  /** Pixels for each `unit`. */
+  std::array<double, 2> resolution{};
+  std::uint16_t         resolutionUnit = RESUNIT_NONE;
+  /** Empty if the spacing does not come from the resolution. */
+  std::string unit{};
+  /** OME's attributes for the first plane's position on the microscope's stage. */
+  std::string stage{};
 };
 
 /** The full-size pages of a TIFF file, with their stored values: a palette or an inverted scale is for display only. */
@@ -62,9 +76,14 @@ public:
   /** Walks the directories. Throws if the pages differ, or reach beyond the file. */
   explicit TiffPages(const fs::path & path);
 
-  /** For ImageJ's large stacks, where the first page alone has a directory, and the others follow its pixels. */
+  /** For ImageJ's large stacks and the like, where the first page alone has a directory, and the others follow its
+   * pixels. */
   void
   ExtendTo(std::size_t count);
+
+  /** Whether ExtendTo would succeed. */
+  [[nodiscard]] bool
+  HasRoomFor(std::size_t count) const;
 
   /** Reads pixels of a plain page. */
   void
@@ -78,23 +97,20 @@ public:
   Header header;
   /** The number of a page's samples if they are stored apart, and otherwise 1. */
   std::uint16_t     planes = 1;
-  bool              bottomUp = false;
   std::vector<Page> pages;
-  /** The first page's description, and its pixels for each unit of length. */
-  std::string           description;
-  std::array<double, 2> resolution{};
-  std::uint16_t         resolutionUnit = RESUNIT_NONE;
+  /** The first page's. */
+  std::string description;
+  TiffPlace   place;
 
 private:
   void
   ReadFirstDirectory();
 
   [[nodiscard]] Page
-  ReadPage() const;
+  ReadPage(const fs::path & path) const;
 
-  TiffHandle    m_Tiff;
   File          m_File;
-  std::size_t   m_FileBytes;
+  TiffHandle    m_Tiff;
   std::uint16_t m_Bits = 0;
   Buffer        m_Block;
 };

@@ -3,8 +3,11 @@
 #include <csignal>
 #include <fstream>
 #include <future>
+#include <linux/capability.h>
 #include <pty.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
+#include <thread>
 
 namespace cudaintensity::test
 {
@@ -36,11 +39,24 @@ Snapshot()
   return files;
 }
 
+void
+KeepAsSeed(const fs::path & file)
+{
+  const char * seeds = std::getenv("CUDAINTENSITY_SEEDS");
+  if (std::error_code error; seeds != nullptr && file.has_extension() && fs::file_size(file, error) < 20000)
+  {
+    const fs::path folder = fs::path(seeds) / file.extension().string().substr(1);
+    fs::create_directories(folder);
+    WriteFile(folder / std::to_string(std::hash<std::string>()(Contents(file))), Contents(file));
+  }
+}
+
 } // namespace
 
 Ending
 Execute(Words arguments, const Conditions & conditions)
 {
+  std::for_each(arguments.begin(), arguments.end(), KeepAsSeed);
   arguments.insert(arguments.begin(), fs::read_symlink("/proc/self/exe").parent_path() / "itk-cuda");
   std::vector<char *> words;
   for (std::string & argument : arguments)
@@ -66,6 +82,8 @@ Execute(Words arguments, const Conditions & conditions)
     const rlimit limit{ conditions.largestFile, conditions.largestFile };
     setrlimit(RLIMIT_FSIZE, &limit);
     std::signal(SIGINT, SIG_DFL);
+    prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE); // So that permissions bind even if the tests run as root.
+    prctl(PR_CAPBSET_DROP, CAP_DAC_READ_SEARCH);
     dup2(out[1], STDOUT_FILENO);
     dup2(err[1], STDERR_FILENO);
     execv(words[0], words.data());
@@ -115,6 +133,61 @@ Refuses(const Words & arguments, const std::string & cause, const Conditions & c
     return testing::AssertionFailure() << "files changed: " << testing::PrintToString(Listing());
   }
   return Contains(ending.err, cause);
+}
+
+testing::AssertionResult
+RefusesInLittleMemory(const std::string & file, const std::string & cause)
+{
+  // A forked child starts with this program's memory, which counts in its peak.
+  const Conditions  host{ { "ITK_CUDA_EXECUTION=host" } };
+  const std::size_t allowed = std::max(std::size_t{ 200 } << 20, Execute({ "--version" }).peakBytes + (1 << 20));
+  if (const std::size_t peak = Execute({ "threshold", file }, host).peakBytes; peak > allowed)
+  {
+    return testing::AssertionFailure() << file << " took " << (peak >> 20) << " MiB";
+  }
+  return Refuses({ "threshold", file }, cause);
+}
+
+bool
+Eventually(const std::function<bool()> & condition)
+{
+  for (int wait = 0; wait < 30000; ++wait)
+  {
+    if (condition())
+    {
+      return true;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  return false;
+}
+
+void
+AwaitScratch(const fs::path & folder)
+{
+  EXPECT_TRUE(Eventually(
+    [&] { return fs::exists(folder) && !Listing(folder).empty() && Listing(folder).begin()->front() == '.'; }));
+}
+
+pid_t
+AwaitWorker(pid_t process)
+{
+  pid_t      worker = 0;
+  const auto find = [&] {
+    for (const std::string & name : Listing("/proc"))
+    {
+      // Its number, its name in brackets, its state and its parent's number.
+      const std::string  status = Contents("/proc/" + name + "/stat");
+      std::istringstream rest(status.substr(status.rfind(')') + 1));
+      char               state = 0;
+      if (pid_t parent = 0; rest >> state >> parent && parent == process)
+      {
+        worker = std::stoi(status);
+      }
+    }
+    return worker != 0;
+  };
+  return Eventually(find) ? worker : throw std::runtime_error("the run has no child");
 }
 
 testing::AssertionResult

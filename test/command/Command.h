@@ -38,7 +38,8 @@ struct Conditions
   std::function<void(pid_t)> meanwhile{};
 };
 
-/** Runs the itk-cuda that lies beside this program. */
+/** Runs the itk-cuda that lies beside this program. Its small inputs are copied to $CUDAINTENSITY_SEEDS, if that is
+ * set, for the fuzzer to start from. */
 Ending
 Execute(Words arguments, const Conditions & conditions = {});
 
@@ -49,6 +50,22 @@ Succeed(Words arguments);
 /** Whether a run fails with one line that contains `cause`, and leaves every file as it was. */
 testing::AssertionResult
 Refuses(const Words & arguments, const std::string & cause, const Conditions & conditions = {});
+
+/** Whether thresholding a file fails in that way, and within 200 MiB. */
+testing::AssertionResult
+RefusesInLittleMemory(const std::string & file, const std::string & cause);
+
+/** Waits for `condition`, and gives up after many seconds. */
+bool
+Eventually(const std::function<bool()> & condition);
+
+/** Waits until a run has begun to write into `folder`. */
+void
+AwaitScratch(const fs::path & folder = ".");
+
+/** Waits for the child process in which a run does its work. */
+pid_t
+AwaitWorker(pid_t process);
 
 testing::AssertionResult
 Contains(const std::string & text, const std::string & part);

@@ -1,11 +1,11 @@
 #include "Files.h"
 
-#include "Command.h"
 #include "itkBMPImageIOFactory.h"
 #include "itkGiplImageIOFactory.h"
 #include "itkHDF5ImageIOFactory.h"
 #include "itkImageFileReader.h"
 #include "itkJPEGImageIOFactory.h"
+#include "itkMINCImageIOFactory.h"
 #include "itkMRCImageIOFactory.h"
 #include "itkMetaImageIOFactory.h"
 #include "itkNiftiImageIOFactory.h"
@@ -38,6 +38,7 @@ constexpr auto IoFor = CreateIo<itk::MetaImageIOFactory,
                                 itk::PNGImageIOFactory,
                                 itk::TIFFImageIOFactory,
                                 itk::VTKImageIOFactory,
+                                itk::MINCImageIOFactory,
                                 itk::MRCImageIOFactory,
                                 itk::HDF5ImageIOFactory,
                                 itk::BMPImageIOFactory,
@@ -60,7 +61,11 @@ SetTiffTags(TIFF * tiff, const Scan & scan, const TiffOptions & options)
   TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, IsInteger(scan.type) ? SAMPLEFORMAT_UINT : SAMPLEFORMAT_IEEEFP);
   TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, scan.colour ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK);
   TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, options.separate ? PLANARCONFIG_SEPARATE : PLANARCONFIG_CONTIG);
-  TIFFSetField(tiff, TIFFTAG_COMPRESSION, options.compress ? COMPRESSION_LZW : COMPRESSION_NONE);
+  TIFFSetField(tiff,
+               TIFFTAG_COMPRESSION,
+               options.deflate    ? COMPRESSION_ADOBE_DEFLATE
+               : options.compress ? COMPRESSION_LZW
+                                  : COMPRESSION_NONE);
   TIFFSetField(tiff, TIFFTAG_ORIENTATION, options.bottomUp ? ORIENTATION_BOTLEFT : ORIENTATION_TOPLEFT);
   TIFFSetField(tiff, TIFFTAG_IMAGEDESCRIPTION, options.description.c_str());
   TIFFSetField(tiff, options.tile > 0 ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, options.tile > 0 ? options.tile : 7);
@@ -73,6 +78,13 @@ SetTiffTags(TIFF * tiff, const Scan & scan, const TiffOptions & options)
     TIFFSetField(tiff, TIFFTAG_RESOLUTIONUNIT, RESUNIT_NONE);
     TIFFSetField(tiff, TIFFTAG_XRESOLUTION, options.resolution);
     TIFFSetField(tiff, TIFFTAG_YRESOLUTION, options.resolution);
+  }
+  if (options.metaMorphSlices > 0)
+  {
+    static std::string  name = "UIC2";
+    const TIFFFieldInfo field{ 33629, TIFF_VARIABLE, TIFF_VARIABLE, TIFF_RATIONAL, FIELD_CUSTOM, 1, 1, name.data() };
+    TIFFMergeFieldInfo(tiff, &field, 1);
+    TIFFSetField(tiff, field.field_tag, options.metaMorphSlices, std::vector<float>(options.metaMorphSlices, 1).data());
   }
   if (options.palette)
   {
@@ -213,11 +225,35 @@ Load(const std::string & file)
 Values
 ValuesRead(const std::string & input, Words options)
 {
-  options.insert(options.begin(), { "log", input, "log.nrrd" });
+  options.insert(options.begin(), { "log", input, "-o", "log.nrrd" });
   Succeed(options);
   Values values = Load("log.nrrd").values;
   std::transform(values.begin(), values.end(), values.begin(), [](double log) { return std::round(std::exp(log)); });
   return values;
+}
+
+Values
+RangeRead(const std::string & input, Words options)
+{
+  options.insert(options.begin(), { "minmax", input });
+  const Json result = Succeed(options);
+  return { result["minimum"].get<double>(), result["maximum"].get<double>() };
+}
+
+Values
+SformOf(const std::string & file)
+{
+  const auto rows = Peek<std::array<float, 12>>(file, 280);
+  return { rows.begin(), rows.end() };
+}
+
+testing::AssertionResult
+Near(const Values & actual, const Values & expected, std::size_t count)
+{
+  const auto near = [](double a, double b) { return std::abs(a - b) < 1e-5; };
+  const auto end = expected.begin() + static_cast<std::ptrdiff_t>(std::min(count, expected.size()));
+  return testing::AssertionResult(std::equal(expected.begin(), end, actual.begin(), near))
+         << testing::PrintToString(actual);
 }
 
 void

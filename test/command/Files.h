@@ -1,8 +1,10 @@
 #ifndef cudaintensity_test_Files_h
 #define cudaintensity_test_Files_h
 
+#include "Command.h"
 #include "cudaintensity/Types.h"
 
+#include <cstring>
 #include <map>
 #include <vector>
 
@@ -13,6 +15,7 @@ namespace cudaintensity::test
 {
 
 using Values = std::vector<double>;
+using Size = std::vector<std::size_t>;
 
 struct Scan
 {
@@ -56,6 +59,36 @@ Load(const std::string & file);
 Values
 ValuesRead(const std::string & input, std::vector<std::string> options = {});
 
+/** The minimum and the maximum that itk-cuda reads from an input. */
+Values
+RangeRead(const std::string & input, std::vector<std::string> options = {});
+
+/** The three rows of an uncompressed NIfTI file's sform. */
+Values
+SformOf(const std::string & file);
+
+/** Whether the first `count` values agree as closely as floats do. */
+testing::AssertionResult
+Near(const Values & actual, const Values & expected, std::size_t count = SIZE_MAX);
+
+/** A number or a structure in a file. */
+template <typename T>
+T
+Peek(const std::string & file, std::size_t offset)
+{
+  T value{};
+  Contents(file).copy(reinterpret_cast<char *>(&value), sizeof(T), offset);
+  return value;
+}
+
+/** Overwrites a number in a file. */
+template <typename T>
+void
+Patch(const std::string & file, std::size_t offset, T value)
+{
+  WriteFile(file, Contents(file).replace(offset, sizeof(T), reinterpret_cast<const char *>(&value), sizeof(T)));
+}
+
 /** A MetaImage of zeros that takes no room on disk. */
 void
 SaveSparse(const std::string & file, std::size_t mebibytes);
@@ -73,6 +106,10 @@ struct TiffOptions
   bool          bottomUp = false;
   /** For each unit of length. */
   double resolution = 0;
+  /** The slices that MetaMorph's tag announces. */
+  int metaMorphSlices = 0;
+  /** Whether to compress with deflate rather than LZW. */
+  bool deflate = false;
 };
 
 /** Writes each slice as a page. */

@@ -22,7 +22,7 @@ SaveRow(const std::string & file, PixelType type, const Values & values)
 Values
 Thresholded(Words options = {})
 {
-  options.insert(options.begin(), { "threshold", "in.mha", "out.mha" });
+  options.insert(options.begin(), { "threshold", "in.mha", "-o", "out.mha" });
   Succeed(options);
   return Load("out.mha").values;
 }
@@ -57,7 +57,7 @@ TEST_F(Results, EveryPixelTypeIsComputedInItsOwn)
   {
     const auto type = static_cast<PixelType>(index);
     SaveRow("in.mha", type, { 1, 3, 100, 102 });
-    EXPECT_EQ(Succeed({ "threshold", "in.mha", "out.mha" })["pixel_type"], NameOf(type));
+    EXPECT_EQ(Succeed({ "threshold", "in.mha", "-o", "out.mha" })["pixel_type"], NameOf(type));
     EXPECT_EQ(Load("out.mha").values, (Values{ 0, 0, 255, 255 })) << NameOf(type);
   }
 }
@@ -267,7 +267,7 @@ TEST_F(Results, LogWritesFloatsAndCountsPixelsThatAreNotPositive)
        { std::pair(PixelType::Int16, PixelType::Float32), std::pair(PixelType::Float64, PixelType::Float64) })
   {
     SaveRow("in.mha", from, { 1, 100, 0, -5 });
-    EXPECT_EQ(Succeed({ "log", "in.mha", "out.mha" })["non_positive"], 2);
+    EXPECT_EQ(Succeed({ "log", "in.mha", "-o", "out.mha" })["non_positive"], 2);
     const Scan log = Load("out.mha");
     EXPECT_EQ(log.type, to);
     EXPECT_NEAR(log.values[1], std::log(100), 1e-6);

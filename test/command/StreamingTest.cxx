@@ -13,9 +13,9 @@ TEST_F(Streaming, EveryStreamedFormatGivesTheUnstreamedResult)
   const Scan scan = RandomScan({ 61, 47, 9 }, PixelType::Float32);
   Save("whole.mha", scan);
   const Json expected = Succeed({ "threshold", "whole.mha", "expected.mha" });
-  for (const std::string extension : { "mha", "z.mha", "mrc", "a.nii", "nii.gz", "vtk", "tif" })
+  for (const std::string extension : { "mha", "z.mha", "mrc", "a.nii", "nii.gz", "vtk", "tif", "nrrd", "z.nrrd" })
   {
-    Save("in." + extension, scan, extension == "z.mha");
+    Save("in." + extension, scan, extension[0] == 'z');
     const Json result = Succeed({ "threshold", "in." + extension, "out." + extension, "--memory", "20K" });
     EXPECT_EQ(result["threshold"], expected["threshold"]) << extension;
     EXPECT_EQ(result["foreground_fraction"], expected["foreground_fraction"]) << extension;
@@ -70,11 +70,11 @@ TEST_F(Streaming, ALargeFileTakesLittleMemoryWithOrWithoutABudget)
 TEST_F(Streaming, AFormatThatCannotStayInTheBudgetIsRefused)
 {
   const Scan scan = RandomScan({ 400, 400 }, PixelType::Int16);
-  Save("in.nrrd", scan);
+  Save("in.gipl", scan);
   Save("in.mha", scan);
-  EXPECT_TRUE(Refuses({ "threshold", "in.nrrd", "out.mha", "--memory", "100K" }, "one that streams, such as .mha"));
+  EXPECT_TRUE(Refuses({ "threshold", "in.gipl", "out.mha", "--memory", "100K" }, "one that streams, such as .mha"));
   EXPECT_TRUE(Refuses({ "threshold", "in.mha", "out.png", "--memory", "100K" }, "the output's format"));
-  EXPECT_TRUE(Refuses({ "minmax", "in.mha", "--mask", "in.nrrd", "--memory", "100K" }, "the mask's format"));
+  EXPECT_TRUE(Refuses({ "minmax", "in.mha", "--mask", "in.gipl", "--memory", "100K" }, "the mask's format"));
   EXPECT_TRUE(Refuses({ "minmax", "in.mha", "--memory", "512" }, "such as 512M"));
 }
 

@@ -15,27 +15,6 @@ protected:
   const Scan m_Scan = RandomScan({ 20, 10 }, PixelType::UInt8);
 };
 
-TEST_F(Usage, ABadFileIsReportedAndTheRestGoOn)
-{
-  WriteFile("bad.mha", "nonsense");
-  Save("photo.jpg", m_Scan);
-  const Ending ending = Execute({ "threshold", "in.mha", "bad.mha", "photo.jpg", "--output-dir", "a/b", "--json" });
-  EXPECT_EQ(ending.status, 1);
-  EXPECT_EQ(Lines(ending.err).size(), 1U);
-  EXPECT_TRUE(Contains(ending.err, "bad.mha"));
-  EXPECT_EQ(Listing("a/b"), (std::set<std::string>{ "in.mha", "photo.tif" }));
-  const Words objects = Lines(ending.out);
-  ASSERT_EQ(objects.size(), 3U);
-  EXPECT_TRUE(Json::parse(objects[1]).contains("error"));
-  EXPECT_EQ(Json::parse(objects[2])["output"], "a/b/photo.tif");
-}
-
-TEST_F(Usage, ABatchMayChangeFormat)
-{
-  Succeed({ "log", "in.mha", "--output-dir", "out", "--format", "nii.gz" });
-  EXPECT_EQ(Listing("out"), std::set<std::string>{ "in.nii.gz" });
-}
-
 TEST_F(Usage, AMaskOfAnotherSizeOrGeometryIsRefused)
 {
   Save("small.mha", RandomScan({ 10, 20 }, PixelType::UInt8));
@@ -98,7 +77,7 @@ TEST_F(Usage, OnlyATerminalGetsAProgressBarAndItIsErased)
   const std::string shown = Execute({ "threshold", "in.mha", "out.mha" }, conditions).err;
   EXPECT_TRUE(Contains(shown, "] 0% reading in.mha"));
   EXPECT_EQ(shown.substr(shown.rfind('\r')), "\r\033[K");
-  EXPECT_EQ(Execute({ "threshold", "in.mha", "out.mha" }).err, "");
+  EXPECT_EQ(Execute({ "threshold", "in.mha", "-o", "out.mha" }).err, "");
 }
 
 TEST_F(Usage, ASmallFileDoesNotLoadTheDriver)

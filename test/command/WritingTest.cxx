@@ -2,7 +2,6 @@
 #include "Files.h"
 
 #include <csignal>
-#include <thread>
 
 namespace cudaintensity::test
 {
@@ -19,7 +18,7 @@ protected:
   [[nodiscard]] std::string
   WriteMask(const std::string & file) const
   {
-    const Ending ending = Execute({ "threshold", "in.mha", file, "--json" });
+    const Ending ending = Execute({ "threshold", "in.mha", "-o", file, "--json" });
     const double threshold = Json::parse(ending.out)["threshold"];
     Values       expected = m_Scan.values;
     std::transform(
@@ -30,14 +29,6 @@ protected:
 
   Scan m_Scan = Oblique(RandomScan({ 50, 40, 6 }, PixelType::Int16));
 };
-
-testing::AssertionResult
-Near(const Values & actual, const Values & expected, std::ptrdiff_t axes)
-{
-  const auto near = [](double a, double b) { return std::abs(a - b) < 1e-5; };
-  return testing::AssertionResult(std::equal(actual.begin(), actual.begin() + axes, expected.begin(), near))
-         << testing::PrintToString(actual);
-}
 
 TEST_F(Writing, GeometryIsKeptFrom2To4Dimensions)
 {
@@ -62,7 +53,7 @@ TEST_F(Writing, AFormatKeepsWhatItCanAndTheRestIsSaid)
   {
     EXPECT_TRUE(Contains(WriteMask(file), file + " cannot hold the image's direction;"));
     EXPECT_TRUE(Near(Load(file).spacing, m_Scan.spacing, 2)) << file;
-    Succeed({ "log", file, "back.mha" });
+    Succeed({ "log", file, "-o", "back.mha" });
     EXPECT_TRUE(Near(Load("back.mha").spacing, m_Scan.spacing, 3)) << file;
     EXPECT_TRUE(Near(Load("back.mha").origin, m_Scan.origin, 3)) << file;
   }
@@ -108,32 +99,10 @@ TEST_F(Writing, AFormatThatWouldSpoilTheResultIsRefused)
   m_Scan = SliceOf(m_Scan, 0);
   Save("in.mha", m_Scan);
   EXPECT_EQ(WriteMask("out.png"), "");
+  Succeed({ "threshold", "in.mha", "out.bmp" });
+  EXPECT_EQ(Load("out.bmp").values, Load("out.png").values);
   Succeed({ "threshold", "in.mha", "out.mgz" });
   EXPECT_EQ(ValuesRead("out.mgz"), Load("out.png").values);
-}
-
-TEST_F(Writing, NoOutputOverwritesOrShadowsAnInput)
-{
-  Save("scan.nii.gz", m_Scan);
-  Save("pair.mhd", m_Scan);
-  fs::rename("pair.mhd", "renamed.mhd");
-  fs::create_symlink("in.mha", "link.mha");
-  Succeed({ "threshold", "in.mha", "slices/" });
-  EXPECT_TRUE(Refuses({ "threshold", "in.mha", "./in.mha" }, "overwrite the input"));
-  EXPECT_TRUE(Refuses({ "threshold", "link.mha", "in.mha" }, "overwrite the input"));
-  EXPECT_TRUE(Refuses({ "log", "in.mha", "--output-dir", "." }, "overwrite the input"));
-  EXPECT_TRUE(Refuses({ "threshold", "scan.nii.gz", "in.mha", "--mask", "in.mha" }, "overwrite the mask"));
-  EXPECT_TRUE(Refuses({ "threshold", "in.mha", "scan.nii.gz", "--method", "all" }, "would overwrite"));
-  EXPECT_TRUE(Refuses({ "threshold", "renamed.mhd", "pair.mhd" }, "overwrite part of the input"));
-  EXPECT_TRUE(Refuses({ "threshold", "scan.nii.gz", "scan.nii" }, "confuse it with the input"));
-  EXPECT_TRUE(Refuses({ "threshold", "slices", "slices/mask.tif" }, "become a slice of the input"));
-}
-
-TEST_F(Writing, NoOutputOverwritesAnother)
-{
-  fs::create_directory("other");
-  fs::copy("in.mha", "other");
-  EXPECT_TRUE(Refuses({ "threshold", "in.mha", "other/in.mha", "--output-dir", "out" }, "another output"));
 }
 
 TEST_F(Writing, AMissingFolderIsRefused)
@@ -145,11 +114,22 @@ TEST_F(Writing, AFullDiskLeavesOldOutputsAndNoNewOnes)
 {
   Save("in.mha", RandomScan({ 400, 400 }, PixelType::Int16));
   WriteFile("out.mha", "an earlier result");
-  for (const char * file : { "out.mha", "out.mhd", "out.nii.gz", "out.tif", "out.png", "out.bmp", "out/" })
+  for (const char * file : { "out.mha",
+                             "out.mhd",
+                             "out.nii.gz",
+                             "out.tif",
+                             "out.png",
+                             "out.bmp",
+                             "out/",
+                             "out.h5",
+                             "out.mnc",
+                             "out.mgz",
+                             "out.mrc",
+                             "out.nrrd" })
   {
     for (const rlim_t room : { 100, 8000 })
     {
-      EXPECT_TRUE(Refuses({ "threshold", "in.mha", file }, std::string(file) + ": File too large", { {}, room }));
+      EXPECT_TRUE(Refuses({ "threshold", "in.mha", "-o", file }, std::string(file) + ": File too large", { {}, room }));
     }
   }
 }
@@ -159,10 +139,7 @@ TEST_F(Writing, CtrlCLeavesOneLineAndNoOutput)
   SaveSparse("in.mha", 2048);
   Conditions conditions;
   conditions.meanwhile = [](pid_t process) {
-    for (int wait = 0; wait < 20000 && Listing().size() == 1; ++wait)
-    {
-      std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    }
+    AwaitScratch();
     kill(process, SIGINT);
   };
   const Ending ending = Execute({ "log", "in.mha", "out/", "--memory", "1M" }, conditions);
