@@ -17,8 +17,6 @@ namespace
 /** Pixels of a few components are converted this many at a time, while they are in the cache. */
 constexpr std::size_t StepPixels = std::size_t{ 1 } << 15;
 
-using Rule = std::function<void(const std::byte * from, std::size_t count, std::byte * to)>;
-
 class Transformed : public Reader
 {
 public:
@@ -68,7 +66,7 @@ Reduce(std::unique_ptr<Reader> image, TReduce reduce)
       }
     });
   };
-  return std::make_unique<Transformed>(std::move(image), type, 1, rule);
+  return Transform(std::move(image), type, 1, rule);
 }
 
 class Paletted : public Transformed
@@ -229,6 +227,12 @@ BlockCache::Copy(std::size_t                              key,
 }
 
 std::unique_ptr<Reader>
+Transform(std::unique_ptr<Reader> image, PixelType type, unsigned int components, Rule rule)
+{
+  return std::make_unique<Transformed>(std::move(image), type, components, std::move(rule));
+}
+
+std::unique_ptr<Reader>
 Convert(std::unique_ptr<Reader> image, PixelType type, double slope, double intercept)
 {
   const PixelType    stored = image->header.type;
@@ -252,7 +256,7 @@ Convert(std::unique_ptr<Reader> image, PixelType type, double slope, double inte
       });
     });
   };
-  return std::make_unique<Transformed>(std::move(image), type, components, rule);
+  return Transform(std::move(image), type, components, rule);
 }
 
 std::unique_ptr<Reader>
@@ -264,7 +268,7 @@ WidenHalves(std::unique_ptr<Reader> image)
     Pixels halves(DenseView(from, PixelType::UInt16, count), {}, options);
     Widen(halves, Half::Float16, { to, PixelType::Float32 });
   };
-  return std::make_unique<Transformed>(std::move(image), PixelType::Float32, 1, rule);
+  return Transform(std::move(image), PixelType::Float32, 1, rule);
 }
 
 std::unique_ptr<Reader>
@@ -279,7 +283,8 @@ ApplyPalette(std::unique_ptr<Reader> indices, std::vector<std::uint8_t> palette)
   const Rule rule = [=](const std::byte * from, std::size_t count, std::byte * to) {
     for (std::size_t i = 0; i < count; ++i)
     {
-      std::memcpy(to + i * components, &palette[3 * std::to_integer<std::size_t>(from[i])], components);
+      const std::uint8_t * colour = &palette[3 * std::to_integer<std::size_t>(from[i])];
+      components == 1 ? std::memcpy(to + i, colour, 1) : std::memcpy(to + 3 * i, colour, 3);
     }
   };
   auto colours = std::make_unique<Paletted>(std::move(indices), PixelType::UInt8, components, rule);

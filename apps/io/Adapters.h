@@ -24,6 +24,14 @@ SplitRun(std::size_t first, std::size_t count, std::size_t period, const TVisit 
   }
 }
 
+/** Calls `use` with a zero of the unsigned type of 1, 2 or else 4 bytes. */
+template <typename TUse>
+void
+WithWidth(std::size_t bytes, const TUse & use)
+{
+  bytes == 1 ? use(std::uint8_t{}) : bytes == 2 ? use(std::uint16_t{}) : use(std::uint32_t{});
+}
+
 /** Serves any run of pixels from blocks that can only be decoded whole, by keeping the last one. */
 class BlockCache
 {
@@ -46,6 +54,13 @@ private:
 /** An image that `decode` can only write whole, taking up to `memory` bytes besides. */
 std::unique_ptr<Reader>
 DecodeWhole(const Header & header, std::size_t memory, std::function<void(std::byte *)> decode);
+
+/** Converts `count` pixels. */
+using Rule = std::function<void(const std::byte * from, std::size_t count, std::byte * to)>;
+
+/** Passes every pixel through `rule`, which gives it `components` of `type`. */
+std::unique_ptr<Reader>
+Transform(std::unique_ptr<Reader> image, PixelType type, unsigned int components, Rule rule);
 
 /** Gives `value * slope + intercept` in `type`, which must hold it. */
 std::unique_ptr<Reader>

@@ -14,13 +14,13 @@ namespace cudaintensity::io
 namespace
 {
 
-/** GDCM fills in the pixels that a file lacks, so follow the lengths from `offset`, where the pixels start.
- * Returns where they end. */
-std::size_t
-EndOfPixels(const fs::path & path, std::size_t offset, bool bigEndian)
+/** GDCM fills in the pixels that a file lacks, so follow their lengths from their start to their end. */
+void
+FindEndOfPixels(Attributes & attributes, const fs::path & path, bool bigEndian)
 {
-  const File file(path, O_RDONLY);
-  const auto wordAt = [&](std::size_t place) {
+  std::size_t offset = attributes.start;
+  const File  file(path, O_RDONLY);
+  const auto  wordAt = [&](std::size_t place) {
     std::uint32_t word = 0;
     file.Read(place, sizeof(word), &word);
     return bigEndian ? __builtin_bswap32(word) : word;
@@ -34,13 +34,16 @@ EndOfPixels(const fs::path & path, std::size_t offset, bool bigEndian)
     {
       throw Truncated("it has fewer pixels than its header claims");
     }
-    return offset + length;
+    attributes.end = offset + length;
+    return;
   }
   while (wordAt(offset) == fragmentTag)
   {
     offset += std::size_t{ 8 } + wordAt(offset + 4);
   }
-  return wordAt(offset) == endTag ? offset + 8 : throw Truncated("its compressed frames do not follow one another");
+  attributes.plain = false;
+  attributes.end =
+    wordAt(offset) == endTag ? offset + 8 : throw Truncated("its compressed frames do not follow one another");
 }
 
 } // namespace
@@ -116,7 +119,7 @@ ReadAttributes(const fs::path & path)
   std::ifstream stream(path, std::ios::binary);
   gdcm::Reader  reader;
   reader.SetStream(stream);
-  const bool                        read = reader.ReadUpToTag(gdcm::Tag(PixelData), { gdcm::Tag(PixelData) });
+  const bool read = CallGdcm([&] { return reader.ReadUpToTag(gdcm::Tag(PixelData), { gdcm::Tag(PixelData) }); });
   const gdcm::DataSet &             data = reader.GetFile().GetDataSet();
   const gdcm::FileMetaInformation & meta = reader.GetFile().GetHeader();
   const auto                        has = [&](DicomTag tag) { return data.FindDataElement(gdcm::Tag(tag)); };
@@ -137,8 +140,10 @@ ReadAttributes(const fs::path & path)
     {
       throw Truncated("it has no pixels");
     }
-    attributes.end =
-      EndOfPixels(path, static_cast<std::size_t>(stream.tellg()), syntax == gdcm::TransferSyntax::ExplicitVRBigEndian);
+    attributes.plain =
+      syntax == gdcm::TransferSyntax::ImplicitVRLittleEndian || syntax == gdcm::TransferSyntax::ExplicitVRLittleEndian;
+    attributes.start = static_cast<std::size_t>(stream.tellg());
+    FindEndOfPixels(attributes, path, syntax == gdcm::TransferSyntax::ExplicitVRBigEndian);
   }
   return attributes;
 }

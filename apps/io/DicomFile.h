@@ -16,7 +16,10 @@ namespace cudaintensity::io
 struct Attributes
 {
   gdcm::DataSet data;
-  /** Where in the file the pixels end, if that is known. */
+  /** Whether the file's pixels are uncompressed and little-endian. */
+  bool plain = false;
+  /** Where in the file the pixels start and end, if that is known. */
+  std::size_t start = 0;
   std::size_t end = std::string::npos;
 
   /** The value as it is stored, or nothing if it is absent. */
@@ -70,6 +73,7 @@ enum DicomTag : std::uint32_t
   PixelSpacing = 0x00280030,
   BitsAllocated = 0x00280100,
   BitsStored = 0x00280101,
+  HighBit = 0x00280102,
   PixelRepresentation = 0x00280103,
   RescaleIntercept = 0x00281052,
   RescaleSlope = 0x00281053,
@@ -89,6 +93,22 @@ enum DicomTag : std::uint32_t
   DoubleFloatPixelData = 0x7fe00009,
   PixelData = 0x7fe00010
 };
+
+/** Calls `use`. GDCM throws when one of its assertions fails, with a text that says nothing to a user. */
+template <typename TUse>
+auto
+CallGdcm(const TUse & use)
+{
+  try
+  {
+    return use();
+  }
+  catch (const gdcm::Exception &)
+  {
+    throw Error(
+      "GDCM cannot read it: unless it is damaged, convert it to plain little-endian, as with DCMTK or pydicom");
+  }
+}
 
 /** Everything before the pixels, or nothing if the file is not an image. Throws if an image's file is cut short. */
 std::optional<Attributes>

@@ -2,6 +2,7 @@
 #include "io/DicomFile.h"
 #include "io/Geometry.h"
 #include "io/Limits.h"
+#include "io/Raw.h"
 
 #include <gdcmImageChangePhotometricInterpretation.h>
 #include <gdcmJPEG2000Codec.h>
@@ -16,6 +17,12 @@ namespace
 {
 
 using Photometric = gdcm::PhotometricInterpretation;
+
+Error
+TooFewPixels(const Header & header)
+{
+  return Truncated("it does not hold the " + SizeText(header.geometry) + " pixels that its header claims");
+}
 
 /** GDCM decodes into room for the size that the attributes claim, and does not say if the data fills less. */
 void
@@ -49,55 +56,51 @@ CheckData(const gdcm::Pixmap & image, const Header & header)
   }
   if (!fits)
   {
-    throw Truncated("it does not hold the " + SizeText(grid) + " pixels that its header claims");
+    throw TooFewPixels(header);
   }
 }
 
-/** Calls `use` with a zero of the unsigned type of so many bytes. */
-template <typename TUse>
+/** The samples of each pixel together, in the header's type. GDCM's may be narrower, if the compressed data is. */
 void
-WithWidth(std::size_t bytes, const TUse & use)
-{
-  bytes == 1 ? use(std::uint8_t{}) : bytes == 2 ? use(std::uint16_t{}) : use(std::uint32_t{});
-}
-
-/** The samples of each pixel together, in the header's type, and without the unused high bits. */
-void
-Arrange(const gdcm::Pixmap & image, const std::byte * decoded, const Header & header, unsigned int bits, std::byte * to)
+Arrange(const gdcm::Pixmap & image, const std::byte * decoded, const Header & header, std::byte * to)
 {
   const std::size_t samples = image.GetPixelFormat().GetSamplesPerPixel();
   const std::size_t plane = image.GetPlanarConfiguration() == 1 ? header.geometry.size[0] * header.geometry.size[1] : 1;
   const std::size_t count = header.Count() * samples;
-  const auto        mask = static_cast<std::uint32_t>((std::uint64_t{ 1 } << bits) - 1);
-  const std::uint32_t sign = IsSigned(header.type) ? 1U << (bits - 1) : 0;
   WithWidth(image.GetPixelFormat().GetPixelSize() / samples, [&](auto from) {
     WithWidth(SizeOf(header.type), [&](auto zero) {
       for (std::size_t i = 0; i < count; ++i)
       {
         const std::size_t at =
           plane == 1 ? i : i / samples / plane * plane * samples + i % samples * plane + i / samples % plane;
-        const std::uint32_t value = reinterpret_cast<const decltype(from) *>(decoded)[at] & mask;
-        reinterpret_cast<decltype(zero) *>(to)[i] = static_cast<decltype(zero)>((value ^ sign) - sign);
+        reinterpret_cast<decltype(zero) *>(to)[i] =
+          static_cast<decltype(zero)>(reinterpret_cast<const decltype(from) *>(decoded)[at]);
       }
     });
   });
 }
 
-bool
-Decompress(const gdcm::Pixmap & image, char * bytes)
+/** Clears all but the low `bits` of each value, or for a signed type fills the rest with its sign. */
+std::unique_ptr<Reader>
+KeepLowBits(std::unique_ptr<Reader> image, unsigned int bits)
 {
-  try
-  {
-    return image.GetBuffer(bytes);
-  }
-  catch (const gdcm::Exception &) // One of its assertions, which says nothing to a user.
-  {
-    return false;
-  }
+  const PixelType     type = image->header.type;
+  const unsigned int  components = image->header.components;
+  const std::uint32_t top = 1U << (bits - 1);
+  const Rule          rule = [=](const std::byte * from, std::size_t count, std::byte * to) {
+    WithWidth(SizeOf(type), [=, mask = 2 * top - 1, sign = IsSigned(type) ? top : 0](auto zero) {
+      using T = decltype(zero);
+      const auto * values = reinterpret_cast<const T *>(from);
+      std::transform(values, values + count * components, reinterpret_cast<T *>(to), [=](T value) {
+        return static_cast<T>(((value & mask) ^ sign) - sign);
+      });
+    });
+  };
+  return bits == 8 * SizeOf(type) ? std::move(image) : Transform(std::move(image), type, components, rule);
 }
 
 void
-Decode(const fs::path & path, std::size_t end, const Header & header, unsigned int bits, std::byte * pixels)
+Decode(const fs::path & path, std::size_t end, const Header & header, std::byte * pixels)
 {
   gdcm::PixmapReader reader;
   std::istringstream trimmed; // GDCM would take any junk after the pixels for attributes, and believe their lengths.
@@ -133,7 +136,7 @@ Decode(const fs::path & path, std::size_t end, const Header & header, unsigned i
   const bool                   jumbled =
     (syntax == gdcm::TransferSyntax::ExplicitVRBigEndian && format.GetBitsAllocated() > 16) ||
     (syntax == gdcm::TransferSyntax::RLELossless && format.GetBitsAllocated() > 8 && format.GetSamplesPerPixel() > 1);
-  if (jumbled || !fits() || !Decompress(image, bytes) || !fits() ||
+  if (jumbled || !fits() || !image.GetBuffer(bytes) || !fits() ||
       (palette &&
        !image.GetLUT().Decode(reinterpret_cast<char *>(pixels), header.Bytes(), bytes, count * format.GetPixelSize())))
   {
@@ -143,7 +146,7 @@ Decode(const fs::path & path, std::size_t end, const Header & header, unsigned i
   }
   if (!palette)
   {
-    Arrange(image, decoded.Data(), header, bits, pixels);
+    Arrange(image, decoded.Data(), header, pixels);
   }
   const Photometric space = image.GetPhotometricInterpretation();
   for (std::size_t i = 0; (space == Photometric::YBR_FULL || space == Photometric::YBR_FULL_422) &&
@@ -227,14 +230,26 @@ OpenDicomPixels(const fs::path & path, const Attributes & attributes, const Head
   const bool rgb = palette || space == "RGB" || (space.rfind("YBR_", 0) == 0 && space.rfind("YBR_PARTIAL", 0) != 0);
   header.colour = rgb && header.components == 3 ? Colour::Rgb : Colour::None;
 
-  // GDCM holds the file, and up to two copies of what it decodes.
-  const std::size_t memory = fs::file_size(path) + 2 * header.Bytes();
-  CheckExpansion(header, allocated == 1 ? header.Bytes() / 8 : memory, path);
-  return Rescale(
-    DecodeWhole(
-      header, memory, [=, end = attributes.end](std::byte * pixels) { Decode(path, end, header, bits, pixels); }),
-    attributes,
-    bits);
+  // Plain grey pixels, which most files have, are read where they lie. That streams, and is several times faster.
+  std::unique_ptr<Reader> image;
+  if (attributes.plain && header.components == 1 && allocated == 8 * SizeOf(header.type) &&
+      attributes.Short(HighBit) + 1U == bits)
+  {
+    if (attributes.end - attributes.start < header.Bytes())
+    {
+      throw TooFewPixels(header);
+    }
+    image = OpenRaw(header, { path, attributes.start });
+  }
+  else // GDCM holds the file, and up to two copies of what it decodes.
+  {
+    const std::size_t memory = fs::file_size(path) + 2 * header.Bytes();
+    CheckExpansion(header, allocated == 1 ? header.Bytes() / 8 : memory, path);
+    image = DecodeWhole(header, memory, [=, end = attributes.end](std::byte * pixels) {
+      CallGdcm([&] { Decode(path, end, header, pixels); });
+    });
+  }
+  return Rescale(palette ? std::move(image) : KeepLowBits(std::move(image), bits), attributes, bits);
 }
 
 } // namespace cudaintensity::io

@@ -1,5 +1,6 @@
 #include "io/TiffFile.h"
 
+#include "io/Adapters.h"
 #include "io/Geometry.h"
 #include "io/Limits.h"
 
@@ -255,6 +256,28 @@ TiffPages::ReadPlain(const Page & page, std::size_t first, std::size_t count, st
   }
 }
 
+// libtiff stops inflating when the block is full, which in a damaged stream is before the checksum.
+void
+TiffPages::VerifyBlock(std::uint32_t index, std::size_t rows, std::size_t rowBytes)
+{
+  // Putting the block back as it was deflated lets the checksum be compared with no second inflation.
+  std::byte * const block = m_Block.Data();
+  const bool        differenced = m_Tiff.Get<std::uint16_t>(TIFFTAG_PREDICTOR, PREDICTOR_NONE) == PREDICTOR_HORIZONTAL;
+  for (std::size_t row = 0; differenced && row < rows; ++row)
+  {
+    WithWidth(SizeOf(header.type), [&, step = header.components](auto zero) {
+      auto * const values = reinterpret_cast<decltype(zero) *>(block + row * rowBytes);
+      for (std::size_t i = rowBytes / sizeof(zero); i-- > step;)
+      {
+        values[i] -= values[i - step];
+      }
+    });
+  }
+  SwapBytes(block, TIFFIsByteSwapped(m_Tiff) != 0 ? rows * rowBytes / SizeOf(header.type) : 0, header.type);
+  const std::size_t start = TIFFGetStrileOffset(m_Tiff, index);
+  VerifyZlib(m_File, start, start + TIFFGetStrileByteCount(m_Tiff, index), block, rows * rowBytes);
+}
+
 void
 TiffPages::DecodeBand(const Page & page, std::uint16_t plane, std::size_t top, std::size_t rows, std::byte * pixels)
 {
@@ -281,12 +304,6 @@ TiffPages::DecodeBand(const Page & page, std::uint16_t plane, std::size_t top, s
     const auto          x = static_cast<std::uint32_t>(left);
     const std::uint32_t index = tiled ? TIFFComputeTile(m_Tiff, x, y, 0, plane) : TIFFComputeStrip(m_Tiff, y, plane);
     m_Tiff.Check((tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(m_Tiff, index, block, bytes) == bytes);
-    if ((compression == COMPRESSION_DEFLATE || compression == COMPRESSION_ADOBE_DEFLATE) && !reversed)
-    {
-      // libtiff stops when the block is full, which in a damaged stream is before the checksum.
-      const std::size_t start = TIFFGetStrileOffset(m_Tiff, index);
-      VerifyZlib(m_File, start, start + TIFFGetStrileByteCount(m_Tiff, index), block, rows * rowBytes);
-    }
     const std::size_t samples = std::min(blockWidth, width - left) * header.components;
     for (std::size_t row = 0; row < rows; ++row)
     {
@@ -299,6 +316,10 @@ TiffPages::DecodeBand(const Page & page, std::uint16_t plane, std::size_t top, s
       {
         (m_Bits < 8 ? Unpack<std::uint8_t> : Unpack<std::uint16_t>)(block + row * rowBytes, m_Bits, samples, to);
       }
+    }
+    if ((compression == COMPRESSION_DEFLATE || compression == COMPRESSION_ADOBE_DEFLATE) && !reversed)
+    {
+      VerifyBlock(index, rows, rowBytes);
     }
   }
 }

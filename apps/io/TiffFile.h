@@ -109,6 +109,10 @@ private:
   [[nodiscard]] Page
   ReadPage(const fs::path & path) const;
 
+  /** Checks the deflated block that was just decoded, and spoils it. */
+  void
+  VerifyBlock(std::uint32_t index, std::size_t rows, std::size_t rowBytes);
+
   File          m_File;
   TiffHandle    m_Tiff;
   std::uint16_t m_Bits = 0;

@@ -79,6 +79,10 @@ SetTiffTags(TIFF * tiff, const Scan & scan, const TiffOptions & options)
     TIFFSetField(tiff, TIFFTAG_XRESOLUTION, options.resolution);
     TIFFSetField(tiff, TIFFTAG_YRESOLUTION, options.resolution);
   }
+  if (options.deflate)
+  {
+    TIFFSetField(tiff, TIFFTAG_PREDICTOR, PREDICTOR_HORIZONTAL);
+  }
   if (options.metaMorphSlices > 0)
   {
     static std::string  name = "UIC2";

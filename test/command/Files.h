@@ -108,7 +108,7 @@ struct TiffOptions
   double resolution = 0;
   /** The slices that MetaMorph's tag announces. */
   int metaMorphSlices = 0;
-  /** Whether to compress with deflate rather than LZW. */
+  /** Whether to compress with deflate and a predictor, rather than LZW. */
   bool deflate = false;
 };
 

@@ -318,7 +318,7 @@ TEST_F(Tiff, AnOmeFileThatIsDescribedElsewhereIsRefused)
 
 TEST_F(Tiff, ADeflatedBlockMustHaveTheRightChecksum)
 {
-  const Scan scan = RandomScan({ 500, 20 }, PixelType::UInt8);
+  const Scan scan = RandomScan({ 500, 20 }, PixelType::UInt16);
   for (const std::uint32_t tile : { 0, 64 })
   {
     TiffOptions options{ "wb", "", tile };
