@@ -13,7 +13,7 @@ namespace cudaintensity::io
 {
 
 /** A data set's attributes, by tags such as 0x00280010. */
-struct Attributes
+struct Attributes // NOLINT(bugprone-exception-escape): GDCM's data sets are copied to be moved.
 {
   gdcm::DataSet data;
   /** Whether the file's pixels are uncompressed and little-endian. */

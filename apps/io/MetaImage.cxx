@@ -160,11 +160,11 @@ NamesOfParts(std::string value, std::istream & text, std::size_t count)
 std::unique_ptr<Reader>
 OpenMetaImage(const fs::path & path)
 {
-  std::ifstream     text(path, std::ios::binary);
-  const Fields      fields = ReadFields(text);
-  const Header      header = HeaderOf(fields);
-  const std::string value = fields.at(DataFile);
-  const fs::path    folder = path.parent_path();
+  std::ifstream       text(path, std::ios::binary);
+  const Fields        fields = ReadFields(text);
+  const Header        header = HeaderOf(fields);
+  const std::string & value = fields.at(DataFile);
+  const fs::path      folder = path.parent_path();
   if (LowerCase(value) == "local")
   {
     return OpenData(header, fields, path, text.eof() ? fs::file_size(path) : static_cast<std::size_t>(text.tellg()));
