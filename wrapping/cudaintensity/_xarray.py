@@ -42,7 +42,11 @@ def aligned_mask(mask: Any, array: Any) -> Any:
 
 
 def per_pixel(result: Any, array: Any) -> Any:
-    return type(array)(result, array.coords, array.dims) if is_labelled(array) else result
+    if not is_labelled(array):
+        return result
+    labelled = type(array)(result, array.coords, array.dims)
+    labelled.name = None  # Otherwise xarray names it after a Dask array's tasks.
+    return labelled
 
 
 def per_item(result: Any, array: Any, axis: Any, *last: str) -> Any:
