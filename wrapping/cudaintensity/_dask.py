@@ -1,200 +1,180 @@
-"""The functions on Dask arrays. Workers read their own chunks, and only extrema and counts are merged."""
+"""The functions on Dask and Zarr arrays. Workers read their own chunks, and only extrema and counts are merged.
 
-import os
-import sys
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+A batch whose items each lie in one chunk needs no merging: the functions for memory run on each chunk.
+"""
+
+import math
+from collections.abc import Sequence
 from functools import partial
-from itertools import repeat
-from typing import Any
+from typing import Any, NamedTuple
 
-import dask
-import dask.array as da
 import numpy as np
-from dask.blockwise import Blockwise
-from dask.graph_manipulation import bind
+from numpy.typing import NDArray
 
 from . import _memory, _native
-from ._libraries import is_a
+from ._dask_chunks import Chunked, any_lazy, map_pixels, pieces
+from ._dask_once import Compute, once
 from ._memory import Bounds, Settings
 
-_FAN_IN = 8
+#: An item's thresholds, and the number of its outliers.
+Choice = tuple[list[float], int]
 
 
-def _align(array: Any, mask: Any) -> tuple[Any, Any]:
-    array = da.asanyarray(array)
-    if mask is None:
-        return array, None
-    if isinstance(mask, da.Array) and np.isnan(array.size):
-        return array, mask
-    _memory.check_mask_shape(array.shape, np.shape(mask))
-    # The mask is cut like the array first, so that broadcasting it makes only views.
-    own = zip(np.shape(mask), array.chunks[array.ndim - np.ndim(mask) :], strict=True)
-    chunks = tuple((1,) if size == 1 and sum(cut) != 1 else cut for size, cut in own)
-    mask = mask.rechunk(chunks) if isinstance(mask, da.Array) else da.from_array(mask, chunks)
-    return array, da.broadcast_to(mask, array.shape, array.chunks)
+def _compute(step: Any) -> Any:
+    return step.compute()
 
 
-def _after(step: Any, array: Any) -> Any:
-    """The same chunks, read again once ``step`` is done. Otherwise Dask holds them all from the pass before.
-
-    ``bind`` loses dependencies in other layers than these, such as a rechunk's.
-    """
-    if array is None:
-        return None
-    graph = array.dask
-    plain = all(isinstance(layer, Blockwise) or not graph.dependencies[name] for name, layer in graph.layers.items())
-    return bind(array, step) if plain else array
-
-
-def _each_chunk(function: Callable[..., Any], array: Any, mask: Any, *arguments: Any) -> list[Any]:
-    masks = repeat(None) if mask is None else mask.to_delayed().ravel()
-    call = dask.delayed(function)
-    return [call(*chunk, *arguments) for chunk in zip(array.to_delayed().ravel(), masks, strict=False)]
-
-
-def _reduce(function: Callable[..., Any], merge: Callable[..., Any], array: Any, mask: Any, *arguments: Any) -> Any:
-    parts = _each_chunk(function, array, mask, *arguments)
-    while len(parts) > 1:
-        parts = [dask.delayed(merge)(parts[first : first + _FAN_IN]) for first in range(0, len(parts), _FAN_IN)]
-    return parts[0]
+def _items(compute: Compute, step: Any) -> list[Any]:
+    """Computes a pass, and lists its result for each item."""
+    return list(compute(step).flat)
 
 
 def _merge_bounds(parts: Sequence[Bounds]) -> Bounds:
     return min(part[0] for part in parts), max(part[1] for part in parts)
 
 
-def _bounds(array: Any, mask: Any, finite: bool = True) -> Any:
-    return _reduce(_memory.extrema, _merge_bounds, array, mask, finite)
+def _bounds(compute: Compute, image: Chunked, finite: bool) -> list[Bounds]:
+    return _items(compute, image.reduce(lambda piece, mask, _: _memory.extrema(piece, mask, finite), _merge_bounds))
 
 
-def _checked(function: Callable[..., Any], dtype: str, chunk: Any, *arguments: Any) -> Any:
-    """Dask does not check the type that an array declares, and the bins depend on it."""
-    if chunk.dtype.name != dtype:
-        raise TypeError(f"the Dask array declares {dtype}, but a chunk is {chunk.dtype.name}: correct its dtype")
-    return function(chunk, *arguments)
+def _counts(compute: Compute, image: Chunked, settings: Settings) -> tuple[list[NDArray[np.int64]], list[Bounds]]:
+    """Each item's histogram, and the bounds that set its edges."""
+    bounds = [settings.range] * math.prod(image.batch_shape) if settings.range else _bounds(compute, image, True)
+    step = image.reduce(lambda piece, mask, own: _memory.count(piece, mask, settings, own), sum, bounds)
+    return _items(compute, step), bounds
 
 
-def _merge(dtype: str, parts: Sequence[Any]) -> Any:
-    """The extension's own function cannot be pickled."""
-    return _native.merge(dtype, parts)
+class _Progress(NamedTuple):
+    """How far an item's threshold has come."""
+
+    #: What its passes have found so far.
+    history: tuple[Any, ...] = ()
+    #: Set when it needs no more passes.
+    outcome: Choice | ValueError | None = None
 
 
-def _measure(array: Any, mask: Any, settings: Settings, history: Sequence[Any]) -> Any:
-    """The pass of a threshold that follows those in ``history``."""
-    dtype = array.dtype.name
-    measure = partial(_checked, _memory.measure, dtype)
-    return _reduce(measure, partial(_merge, dtype), array, mask, settings, *history)
+class _Passes:
+    """The steps of one pass of a threshold, as ``Chunked.reduce`` takes them.
 
-
-def _compute_in_task(step: Any) -> Any:
-    """A task that waits for others on its own threads could wait for ever. So on a cluster it gives up its thread, and
-    elsewhere it brings threads of its own."""
-    worker = None
-    if distributed := sys.modules.get("distributed"):
-        with suppress(ValueError):
-            worker = distributed.get_worker()
-        if worker:
-            with distributed.worker_client() as client:
-                return client.compute(step).result()
-    with ThreadPoolExecutor(dask.config.get("num_workers", None) or os.cpu_count()) as pool:
-        return step.compute(scheduler="threads", pool=pool)
-
-
-class _Chooser:
-    """Makes whatever passes a threshold still needs, and chooses it.
-
-    How many there are depends on the pixels, so a lazy graph holds the usual ones, and then this. It hides the array
-    from Dask, which would otherwise read it for passes that only far outliers call for.
+    A piece's result is its measurement, and whether it has a mask. It is None for an item that is done.
     """
 
-    def __init__(self, array: Any, mask: Any, settings: Settings, masked: bool) -> None:
-        self._array, self._mask, self._settings, self._masked = array, mask, settings, masked
+    def __init__(self, dtype: str, settings: Settings, in_batch: bool, for_segment: bool) -> None:
+        self._dtype, self._settings, self._in_batch, self._for_segment = dtype, settings, in_batch, for_segment
 
-    def __call__(self, compute: Callable[[Any], Any], *history: Any) -> tuple[list[float], int]:
-        while not (plan := _native.Plan(self._array.dtype.name, self._settings, history)).done:
-            history = (*history, compute(_measure(self._array, self._mask, self._settings, history)))
-        return plan.choose(self._masked)
+    def measure(self, piece: Any, mask: Any, progress: _Progress) -> Any:
+        if progress.outcome is not None:
+            return None
+        masked = mask is not None or np.ma.getmask(piece) is not np.ma.nomask
+        return _memory.measure(piece, mask, self._settings, *progress.history), masked
 
+    def merge(self, parts: Sequence[Any]) -> Any:
+        if parts[0] is None:
+            return None
+        return _native.merge(self._dtype, [found for found, _ in parts]), any(masked for _, masked in parts)
 
-def _mark(chunk: Any, mask: Any, choice: tuple[list[float], int], settings: Settings, invert: bool) -> Any:
-    return _memory.mark(chunk, mask, choice[0], settings, invert)
-
-
-def _map(function: Callable[..., Any], dtype: str, array: Any, *arguments: Any) -> Any:
-    return da.map_blocks(function, array, *arguments, meta=da.utils.meta_from_array(array, dtype=dtype))
-
-
-def _whole_items(array: Any, mask: Any, batch: Sequence[int]) -> tuple[Any, Any, tuple[int, ...]]:
-    """Chunks that hold whole items of a batch, and the pooled axes."""
-    array = array.rechunk({axis: "auto" if axis in batch else -1 for axis in range(array.ndim)})
-    return *_align(array, mask), tuple(axis for axis in range(array.ndim) if axis not in batch)
-
-
-def _per_item(function: Callable[..., Any], array: Any, mask: Any, batch: Sequence[int], *arguments: Any) -> Any:
-    """Computes a function that gives a pair of arrays, whose first axes are those of the batch."""
-    array, mask, pooled = _whole_items(array, mask, batch)
-    parts = dask.compute(*_each_chunk(partial(_on_host, function), array, mask, pooled, *arguments))
-
-    def join(blocks: Sequence[Any], axis: int = 0) -> Any:
-        if axis == len(batch):
-            return blocks[0]
-        size = len(blocks) // array.numblocks[batch[axis]]
-        return np.concatenate([join(blocks[i : i + size], axis + 1) for i in range(0, len(blocks), size)], axis)
-
-    return tuple(join(blocks) for blocks in zip(*parts, strict=True))
+    def finish(self, merged: Any, progress: _Progress) -> _Progress:
+        """Chooses on the worker, so that the counts of many items never gather in one place."""
+        if merged is None:
+            return progress
+        found, masked = merged
+        history = (*progress.history, found)
+        plan = _native.Plan(self._dtype, self._settings, history)
+        if not plan.done:
+            return _Progress(history)
+        try:
+            return _Progress(outcome=plan.choose(self._in_batch or (masked and self._for_segment)))
+        except ValueError as error:
+            if not self._in_batch:
+                raise
+            return _Progress(outcome=error)
 
 
-def _on_host(function: Callable[..., Any], *arguments: Any) -> list[Any]:
-    return [part.get() if is_a(part, "cupy", "ndarray") else np.asarray(part) for part in function(*arguments)]
+def _choose(image: Chunked, settings: Settings, for_segment: bool, compute: Compute) -> list[Choice]:
+    """Each item's choice. How many passes that takes depends on the pixels."""
+    passes = _Passes(image.dtype, settings, bool(image.batch), for_segment)
+    items: list[Any] = [_Progress()] * math.prod(image.batch_shape)
+    while any(item.outcome is None for item in items):
+        items = _items(compute, image.reduce(passes.measure, passes.merge, items, passes.finish))
+    errors = {number: item.outcome for number, item in enumerate(items) if isinstance(item.outcome, ValueError)}
+    # This is the rule of ThresholdPlan::ChooseIfAny. An item of a batch for which the method finds no threshold counts
+    # as empty, unless one of ITK's methods gave up on it with more than a thousandth of its pixels outside one bin.
+    if errors and settings.bins:
+        counts, _ = _counts(compute, image, settings._replace(classes=None))
+        for number, error in errors.items():
+            if (total := counts[number].sum()) - counts[number].max() > total // 1000:
+                raise error
+    return [([], 0) if number in errors else item.outcome for number, item in enumerate(items)]
 
 
 def threshold(array: Any, mask: Any, axis: Any, settings: Settings) -> Any:
-    _native.Plan(array.dtype.name, settings, ())
-    array, mask = _align(array, mask)
-    if batch := _memory.batch_axes(axis, array.ndim):
-        return _per_item(_memory.threshold, array, mask, batch, settings)
-    values, outliers = choice = _Chooser(array, mask, settings, False)(lambda step: step.compute())
-    plain = settings.classes is None
-    return values[0] if plain else _memory.threshold_array([choice], array.dtype.name, settings)[0], outliers
+    image = Chunked(array, mask, axis)
+    _native.Plan(image.dtype, settings, ())  # Refuses bad settings before anything is read.
+    if image.has_whole_items:
+        return image.compute_whole_items(partial(_memory.threshold, axis=image.pooled, settings=settings))
+    choices = _choose(image, settings, False, _compute)
+    if not image.batch and settings.classes is None:
+        return choices[0][0][0], choices[0][1]
+    values = _memory.threshold_array(choices, image.dtype, settings)
+    outliers = np.array([count for _, count in choices], "int64").reshape(image.batch_shape)
+    return values.reshape(image.batch_shape + values.shape[1:]), outliers if image.batch else choices[0][1]
+
+
+def _mark(
+    batch: Sequence[int], settings: Settings, invert: bool, chunk: Any, mask: Any, numbers: Any, get_choices: Any
+) -> Any:
+    """A chunk of ``segment``. ``numbers`` says which items it has pieces of: none when Dask asks for its kind."""
+    if numbers.size == 1:
+        return _memory.mark(chunk, mask, get_choices()[numbers.item()][0], settings, invert)
+    result = np.empty_like(chunk, settings.segment_type)
+    for number, (index, piece, selected) in zip(numbers.flat, pieces(batch, chunk, mask), strict=False):
+        result[index] = _memory.mark(piece, selected, get_choices()[number][0], settings, invert)
+    return result
 
 
 def segment(array: Any, mask: Any, axis: Any, settings: Settings, invert: bool) -> Any:
-    passes = _native.Plan(array.dtype.name, settings, ()).usual_passes
-    array, mask = _align(array, mask)
-    if batch := _memory.batch_axes(axis, array.ndim):
-        return _map(_memory.segment, settings.segment_type, *_whole_items(array, mask, batch), settings, invert)
-    history = [_measure(array, mask, settings, ())]
-    while len(history) < passes:
-        history.append(_measure(_after(history[-1], array), _after(history[-1], mask), settings, history))
-    masked = mask is not None or np.ma.isMaskedArray(da.utils.meta_from_array(array))
-    choice = dask.delayed(_Chooser(array, mask, settings, masked))(_compute_in_task, *history)
-    return _map(_mark, settings.segment_type, _after(choice, array), _after(choice, mask), choice, settings, invert)
+    image = Chunked(array, mask, axis)
+    _native.Plan(image.dtype, settings, ())
+    if image.has_whole_items:
+        task = partial(_memory.segment, axis=image.pooled, settings=settings, invert=invert)
+        inputs = [image.array, image.mask]
+    else:
+        choices = once(partial(_choose, image, settings, True), image.array, image.mask)
+        task = partial(_mark, image.batch, settings, invert)
+        inputs = [*image.after(choices), image.spread(range(math.prod(image.batch_shape))), choices]
+    result = map_pixels(task, settings.segment_type, *inputs)
+    return result if any_lazy(array, mask) else result.compute()
 
 
 def histogram(array: Any, mask: Any, axis: Any, settings: Settings) -> Any:
-    dtype = array.dtype.name
-    _native.edges(dtype, settings, (0, 1))
-    array, mask = _align(array, mask)
-    if batch := _memory.batch_axes(axis, array.ndim):
-        return _per_item(_memory.histogram, array, mask, batch, settings)
-    bounds = settings.range or _bounds(array, mask).compute()
-    counts = _reduce(partial(_checked, _memory.count, dtype), sum, array, mask, settings, bounds)
-    return counts.compute(), _native.edges(dtype, settings, bounds)
+    image = Chunked(array, mask, axis)
+    size = len(_native.edges(image.dtype, settings, (0, 1)))
+    if image.has_whole_items:
+        return image.compute_whole_items(partial(_memory.histogram, axis=image.pooled, settings=settings))
+    counts, bounds = _counts(_compute, image, settings)
+    edges = [_native.edges(image.dtype, settings, own) for own in bounds]
+    shape = image.batch_shape
+    return np.array(counts, "int64").reshape(*shape, size - 1), np.array(edges).reshape(*shape, size)
 
 
 def log(array: Any) -> Any:
-    return _map(_memory.log, _native.log_type(array.dtype.name), array)
+    image = Chunked(array)
+    result = map_pixels(_memory.log, _native.log_type(image.dtype), image.array)
+    return result if any_lazy(array) else result.compute()
 
 
-def extrema(array: Any, mask: Any, finite: bool) -> Any:
-    return _bounds(*_align(array, mask), finite).compute()
+def extrema(array: Any, mask: Any, finite: bool) -> Bounds:
+    return _bounds(_compute, Chunked(array, mask), finite)[0]
 
 
 def item_extrema(array: Any, mask: Any, axis: Any) -> Any:
-    array, mask = _align(array, mask)
-    return _per_item(_memory.item_extrema, array, mask, _memory.batch_axes(axis, array.ndim))
+    image = Chunked(array, mask, axis)
+    if image.has_whole_items:
+        return image.compute_whole_items(partial(_memory.item_extrema, axis=image.pooled))
+    dtype = _native.computed_type(image.dtype)
+    found = [each if each[0] <= each[1] else _memory._nothing(dtype) for each in _bounds(_compute, image, False)]
+    both = np.array(found, dtype).reshape(*image.batch_shape, 2)
+    return both[..., 0].copy(), both[..., 1].copy()
 
 
 def describe(array: Any) -> tuple[Sequence[int], str]:

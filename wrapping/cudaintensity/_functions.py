@@ -2,8 +2,12 @@
 
 import math
 import operator
+import warnings
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
+
+import numpy as np
 
 from . import _colour, _memory, _native, _xarray
 from ._libraries import is_a
@@ -13,17 +17,27 @@ Range = tuple[float, float]
 Axes = int | str | tuple[int | str, ...]
 
 
+def _backend(array: Any, mask: Any) -> Any:
+    """The module that does the work."""
+    lazy = is_a(array, "dask.array", "Array") or is_a(mask, "dask.array", "Array")
+    # Beside a tensor or a GPU array, a Zarr mask is loaded, so that the result is of the array's kind.
+    stored = is_a(array, "zarr", "Array") or (is_a(mask, "zarr", "Array") and isinstance(array, np.ndarray))
+    if stored and find_spec("dask") is None:
+        message = "the Zarr array is loaded whole, because Dask is not installed: pip install 'dask[array]'"
+        warnings.warn(message, RuntimeWarning, stacklevel=4)
+        return _memory
+    return import_module("._dask", __package__) if lazy or stored else _memory
+
+
 def _prepare(a: Any, mask: Any = None, axis: Axes | None = None) -> tuple[Any, Any, Any, Any]:
     """The module that does the work, the bare array and mask, and the numbers of the axes."""
     array = a.data if _xarray.is_labelled(a) else _colour.luminance(a) if _colour.is_colour(a) else a
-    lazy = is_a(array, "dask.array", "Array")
     if mask is not None:
         if _xarray.is_labelled(mask):
             mask = _xarray.aligned_mask(mask, a)
         elif _colour.is_colour(mask):
             mask = _colour.not_black(mask)
-        lazy = lazy or is_a(mask, "dask.array", "Array")
-    return import_module("._dask", __package__) if lazy else _memory, array, mask, _xarray.axis_numbers(a, axis)
+    return _backend(array, mask), array, mask, _xarray.axis_numbers(a, axis)
 
 
 def _whole_number(name: str, value: int | None, limit: int) -> int | None:
