@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.24)
 project(CudaIntensity VERSION 0.1.0 LANGUAGES C CXX)
 
 include(module/cmake/Cuda.cmake)
+include(module/cmake/FactorySources.cmake)
 
 if(ITK_SOURCE_DIR)
   include(module/cmake/InItkTree.cmake)

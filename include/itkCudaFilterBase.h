@@ -160,6 +160,47 @@ protected:
     }
   }
 
+  /** Runs `ours`. If that refuses its input, or CUDA fails under Auto, a filter that was swapped in runs `twin`
+   * instead, because its program expects whatever ITK does. Input on which the twin would crash must throw something
+   * else than a cudaintensity::Error. */
+  void
+  RunOrLeaveToTwin(const std::function<void()> & ours, const std::function<void()> & twin)
+  {
+    try
+    {
+      return ours();
+    }
+    catch (const cudaintensity::Error & error)
+    {
+      const bool refusal = dynamic_cast<const cudaintensity::InvalidArgument *>(&error) != nullptr;
+      if (!m_SwappedIn || (this->GetExecution() == CudaExecution::Gpu && !refusal))
+      {
+        throw;
+      }
+    }
+    CudaDetail::WithItkExceptions(m_Filter.GetNameOfClass(), cudaintensity::GetDevice); // A bad setting is not input.
+
+    // The twin knows only the host, so an input that stayed on the GPU is computed again.
+    if (m_Downstream != nullptr)
+    {
+      *m_Downstream = {};
+    }
+    if (m_Upstream != nullptr && std::exchange(*m_Upstream, {}).stayedOnDevice)
+    {
+      DataObject & input = *this->GetHandOverInput();
+      input.ReleaseData();
+      input.PropagateRequestedRegion();
+      input.UpdateOutputData();
+    }
+    m_LastExecution = CudaExecution::Host;
+
+    // The filters that the twin makes for itself must be ITK's too.
+    bool &                      suspended = cudaintensity::detail::SwappingIsSuspended();
+    const std::shared_ptr<bool> restore(&suspended,
+                                        [before = std::exchange(suspended, true)](bool * flag) { *flag = before; });
+    twin();
+  }
+
   /** Throws ProcessAborted if the filter has been told to abort. */
   void
   ThrowIfAborted() const

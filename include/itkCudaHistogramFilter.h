@@ -20,15 +20,30 @@ struct HistogramSettings
   const Array<double> *          minimum;
   const Array<double> *          maximum;
 
-  /** Throws for settings that no image could satisfy. */
+  /** Throws for settings on which ITK's filter would crash. */
+  void
+  CheckSafe() const
+  {
+    this->CheckLength("HistogramSize", size);
+    const std::vector<std::size_t> bins = this->Bins();
+    cudaintensity::CheckBins(
+      { bins.empty() ? 0 : std::min<std::size_t>(*std::min_element(bins.begin(), bins.end()), 1) }, "HistogramSize");
+    this->CheckLength("HistogramBinMinimum", automatic ? nullptr : minimum);
+    this->CheckLength("HistogramBinMaximum", automatic ? nullptr : maximum);
+  }
+
+  /** Throws for the other settings that no image could satisfy. Equal bounds are fine: that value is in the last bin.
+   */
   void
   Check() const
   {
-    this->CheckLength("HistogramSize", size);
     cudaintensity::CheckBins(this->Bins(), "HistogramSize");
     for (unsigned int c = 0; c < components && !automatic; ++c)
     {
-      cudaintensity::CheckRange(this->GivenRange(c));
+      if (const cudaintensity::Range range = this->GivenRange(c); range.upper - range.lower != 0)
+      {
+        cudaintensity::CheckRange(range);
+      }
     }
   }
 
@@ -116,9 +131,16 @@ protected:
                                                   valueOf(this->GetHistogramSizeInput()),
                                                   valueOf(this->GetHistogramBinMinimumInput()),
                                                   valueOf(this->GetHistogramBinMaximumInput()) };
+    CudaDetail::WithItkExceptions(this->GetNameOfClass(), [&] { settings.CheckSafe(); });
     settings.Check();
     typename CudaHistogramFilter::Passes passes(*this, inputs, settings.CountPasses(), cudaintensity::Affinity::BySize);
-    CudaDetail::Fill(*this->GetOutput(), settings.Compute(passes.Over(regions)));
+    const cudaintensity::Histogram       histogram = settings.Compute(passes.Over(regions));
+    if (this->IsSwappedIn() && histogram.Empty() && !IsInteger(settings.type))
+    {
+      // The twin counts NaN, and the calculator that reads this histogram would throw for want of any count.
+      throw cudaintensity::InvalidArgument("no pixel was counted");
+    }
+    CudaDetail::Fill(*this->GetOutput(), histogram);
   }
 };
 

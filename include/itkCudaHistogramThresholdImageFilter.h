@@ -83,14 +83,25 @@ protected:
   void
   GenerateData() override
   {
-    cudaintensity::CheckBins({ this->GetNumberOfHistogramBins() }, "NumberOfHistogramBins");
-    this->Run({ cudaintensity::PassesForHistogram(Type, 1),
-                [this](const cudaintensity::Pieces & pieces) { this->Choose(pieces); },
-                [this](auto & pixels, const auto & output) { this->Apply(pixels, output); },
-                this->GetMaskOutput() });
+    if (this->GetNumberOfHistogramBins() == 0)
+    {
+      itkExceptionMacro("NumberOfHistogramBins must be at least 1.");
+    }
+    this->RunOrLeaveToTwin(
+      [this] {
+        cudaintensity::CheckBins({ this->GetNumberOfHistogramBins() }, "NumberOfHistogramBins");
+        this->Run({ cudaintensity::PassesForHistogram(Type, 1),
+                    [this](const cudaintensity::Pieces & pieces) { this->Choose(pieces); },
+                    [this](auto & pixels, const auto & output) { this->Apply(pixels, output); },
+                    this->GetMaskOutput() });
+      },
+      [this] {
+        TTwin::GenerateData();
+        m_Threshold = TTwin::GetThreshold();
+      });
   }
 
-  /** The twin prints its own threshold, which stays 0. */
+  /** The twin prints its own threshold, which stays 0 unless it ran. */
   void
   PrintSelf(std::ostream & os, Indent indent) const override
   {

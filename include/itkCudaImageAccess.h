@@ -104,9 +104,13 @@ struct Access<TImage, std::void_t<decltype(std::declval<TImage &>().GetCudaDataM
   }
 
 private:
+  /** Before version 2.0, `GetGPUBufferPointer` gives the address of the host's variable that points to the pixels. Its
+   * type is the same in both, so only the kind of memory tells them apart. */
   static Storage
-  OnDevice(void * data)
+  OnDevice(void * given)
   {
+    const bool indirect = given != nullptr && cudaintensity::DeviceOf(given) == cudaintensity::Location::Host;
+    void *     data = indirect ? *static_cast<void **>(given) : given;
     return { data, { cudaintensity::DeviceOf(data), cudaintensity::Stream{} } };
   }
 };

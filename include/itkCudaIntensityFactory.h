@@ -6,6 +6,7 @@
 #include "itkVersion.h"
 
 #include <cxxabi.h>
+#include <mutex>
 
 namespace itk
 {
@@ -14,7 +15,7 @@ namespace itk
  * \brief Makes `New()` on ITK's histogram, min/max, threshold, log and exp filters return the CUDA ones.
  *
  * An override matches exact template arguments. With `ITK_CUDA_VERBOSE=1`, each says so on the standard error stream
- * the first time that it is used.
+ * the first time that it is used, and so does each twin that is asked for with other arguments.
  * \ingroup CudaIntensity */
 class CUDAINTENSITY_EXPORT CudaIntensityFactory
   : public ObjectFactoryBase
@@ -34,8 +35,7 @@ public:
   itkFactorylessNewMacro(Self);
   itkOverrideGetNameOfClassMacro(CudaIntensityFactory);
 
-  /** Swaps the filters of 2-D and 3-D images of `unsigned char`, `short`, `unsigned short`, `float` and `double`.
-   * Outputs and masks are of `unsigned char` or the input's type; log and exp write that type or `float`. */
+  /** Swaps the filters of the common types in 2-D to 4-D, which docs/existing-programs.md lists. */
   static void
   RegisterOneFactory();
 
@@ -96,7 +96,63 @@ protected:
   CudaIntensityFactory() = default;
   ~CudaIntensityFactory() override = default;
 
+  /** As ITK's, but it reports a twin whose types are not registered. */
+  LightObject::Pointer
+  CreateObject(const char * name) override
+  {
+    LightObject::Pointer filter = Superclass::CreateObject(name);
+    if (!filter && IsVerbose())
+    {
+      this->ReportIfUnregistered(name);
+    }
+    return filter;
+  }
+
 private:
+  static bool
+  IsVerbose()
+  {
+    const char * verbose = std::getenv("ITK_CUDA_VERBOSE");
+    return verbose != nullptr && *verbose != '\0' && *verbose != '0';
+  }
+
+  static std::string
+  Demangled(const char * name)
+  {
+    const std::shared_ptr<char> text(abi::__cxa_demangle(name, nullptr, nullptr, nullptr), std::free);
+    return text ? text.get() : name;
+  }
+
+  /** A class's name without its template arguments. */
+  static std::string
+  TemplateOf(const char * name)
+  {
+    const std::string full = Demangled(name);
+    return full.substr(0, full.find('<'));
+  }
+
+  void
+  ReportIfUnregistered(const char * name)
+  {
+    const std::lock_guard lock(m_Mutex);
+    if (!m_Missed.insert(name).second)
+    {
+      return;
+    }
+    const std::list<std::string> twins = this->GetClassOverrideNames();
+    const std::string            wanted = TemplateOf(name);
+    const auto                   isAkin = [&](const std::string & twin) { return TemplateOf(twin.c_str()) == wanted; };
+    const auto                   serves = [&](ObjectFactoryBase * factory) {
+      const std::list<std::string> others = factory->GetClassOverrideNames();
+      return std::find(others.begin(), others.end(), name) != others.end();
+    };
+    const std::list<ObjectFactoryBase *> factories = GetRegisteredFactories();
+    if (std::any_of(twins.begin(), twins.end(), isAkin) && std::none_of(factories.begin(), factories.end(), serves))
+    {
+      std::cerr << "CudaIntensity: the types of " << Demangled(name) << " are not registered, so it stays ITK's\n";
+    }
+  }
+
   /** One class for all overrides, where ITK's CreateObjectFunction would be one for each. */
   class Creator : public CreateObjectFunctionBase
   {
@@ -110,11 +166,9 @@ private:
     CreateObject() override
     {
       LightObject::Pointer filter = m_Create(true);
-      const char *         verbose = std::getenv("ITK_CUDA_VERBOSE");
-      if (verbose != nullptr && *verbose != '\0' && *verbose != '0' && !m_Reported.exchange(true))
+      if (filter && IsVerbose() && !m_Reported.exchange(true))
       {
-        const std::shared_ptr<char> twin(abi::__cxa_demangle(m_Twin, nullptr, nullptr, nullptr), std::free);
-        std::cerr << "CudaIntensity: " << filter->GetNameOfClass() << " replaces " << twin << '\n';
+        std::cerr << "CudaIntensity: " << filter->GetNameOfClass() << " replaces " << Demangled(m_Twin) << '\n';
       }
       return filter;
     }
@@ -132,6 +186,10 @@ private:
     creator->UnRegister();
     this->RegisterOverride(twin.name(), filter.name(), "CUDA filter", true, creator);
   }
+
+  std::mutex m_Mutex;
+  /** The classes that were asked for and not found, under `ITK_CUDA_VERBOSE`. */
+  std::set<std::string> m_Missed;
 };
 
 } // namespace itk

@@ -28,9 +28,21 @@ protected:
   virtual void
   MapPixels(cudaintensity::Pixels & pixels, const cudaintensity::Output & output) = 0;
 
-  /** One pass over the requested region. */
+  /** A failure in place has overwritten some of the input, so only otherwise can the twin take over. */
   void
   GenerateData() override
+  {
+    if (this->GetInPlace() && this->CanRunInPlace())
+    {
+      return this->MapRegion();
+    }
+    this->RunOrLeaveToTwin([this] { this->MapRegion(); }, [this] { TTwin::GenerateData(); });
+  }
+
+private:
+  /** One pass over the requested region. */
+  void
+  MapRegion()
   {
     constexpr unsigned int dimension = TTwin::InputImageDimension;
     static_assert(dimension == TTwin::OutputImageDimension, "the input and the output must have one dimension");
@@ -54,7 +66,6 @@ protected:
     this->AfterThreadedGenerateData();
   }
 
-private:
   cudaintensity::Affinity m_Affinity;
 };
 

@@ -29,17 +29,26 @@ protected:
   void
   GenerateData() override
   {
-    if (cudaintensity::CheckBins({ this->GetNumberOfHistogramBins() }, "NumberOfHistogramBins") <=
-        this->GetNumberOfThresholds())
+    if (this->GetNumberOfHistogramBins() <= this->GetNumberOfThresholds())
     {
       itkExceptionMacro("NumberOfHistogramBins, " << this->GetNumberOfHistogramBins()
                                                   << ", must be above NumberOfThresholds, "
                                                   << this->GetNumberOfThresholds() << '.');
     }
-    this->Run({ cudaintensity::PassesForHistogram(Type, 1),
-                [this](const cudaintensity::Pieces & pieces) { this->Choose(pieces); },
-                [this](auto & pixels, const auto & output) { this->Apply(pixels, output); },
-                false });
+    this->RunOrLeaveToTwin(
+      [this] {
+        cudaintensity::CheckBins({ this->GetNumberOfHistogramBins() }, "NumberOfHistogramBins");
+        this->Run({ cudaintensity::PassesForHistogram(Type, 1),
+                    [this](const cudaintensity::Pieces & pieces) { this->Choose(pieces); },
+                    [this](auto & pixels, const auto & output) { this->Apply(pixels, output); },
+                    false });
+      },
+      [this] {
+        auto * input = const_cast<TInputImage *>(this->GetInput()); // The twin reads all of it without asking.
+        input->SetRequestedRegionToLargestPossibleRegion();
+        input->Update();
+        Self::Twin::GenerateData();
+      });
   }
 
 private:
@@ -53,7 +62,8 @@ private:
     });
     if (histogram.Empty())
     {
-      itkExceptionMacro("There is no pixel to choose thresholds from: the image is empty, or all NaN or infinite.");
+      throw cudaintensity::InvalidArgument(
+        "there is no pixel to choose thresholds from: the image is empty, or all NaN or infinite");
     }
     // The twin's getter is not virtual, so its own vector must hold the result.
     auto & thresholds = const_cast<std::vector<double> &>(this->GetThresholds());

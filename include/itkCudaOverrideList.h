@@ -69,7 +69,8 @@ public:
   }
 
 protected:
-  /** Makes a new filter. `swappedIn` says that the caller asked for its twin. */
+  /** Makes a new filter. `swappedIn` says that the caller asked for its twin, and then null means that it is to have
+   * that. */
   using Create = LightObject::Pointer (*)(bool swappedIn);
 
   virtual ~CudaOverrideList() = default;
@@ -83,6 +84,10 @@ private:
   static LightObject::Pointer
   Make(bool swappedIn)
   {
+    if (swappedIn && cudaintensity::detail::SwappingIsSuspended())
+    {
+      return nullptr;
+    }
     const auto filter = TFilter::New();
     static_cast<CudaFilterBase &>(*filter).m_SwappedIn = swappedIn;
     return filter.GetPointer();

@@ -163,7 +163,8 @@ private:
       const Storage storage = handOver != nullptr && handOver->pixels
                                 ? Storage{ handOver->pixels.get(), { handOver->device } }
                                 : source.read(*source.image, options.execution);
-      return ViewOf(*source.image, source.type, storage, region);
+      return WithItkExceptions(m_Filter.GetNameOfClass(),
+                               [&] { return ViewOf(*source.image, source.type, storage, region); });
     };
     std::optional<cudaintensity::Mask> mask;
     if (m_Inputs.mask.image != nullptr)
@@ -209,8 +210,12 @@ private:
     }
     if (lacks(m_Inputs.image.image) || lacks(m_Inputs.mask.image))
     {
-      throw cudaintensity::InvalidArgument(
-        "an input does not hold its pixels: it was released, or an in-place filter has overwritten it");
+      throw ExceptionObject(
+        __FILE__,
+        __LINE__,
+        m_Filter.GetNameOfClass() +
+          std::string(": an input does not hold its pixels: it was released, or an in-place filter has overwritten it"),
+        m_Filter.GetNameOfClass());
     }
   }
 

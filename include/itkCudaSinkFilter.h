@@ -47,15 +47,28 @@ protected:
   void
   GenerateData() override
   {
-    this->BeforeStreamedGenerateData();
-    this->Compute(this->SplitInput());
-    this->AfterStreamedGenerateData();
+    m_RunningTwin = false;
+    this->RunOrLeaveToTwin(
+      [this] {
+        this->BeforeStreamedGenerateData();
+        this->Compute(this->SplitInput());
+        this->AfterStreamedGenerateData();
+      },
+      [this] {
+        m_RunningTwin = true;
+        TTwin::GenerateData();
+      });
   }
 
-  /** The twin's would overwrite the outputs. */
+  /** The twin's would overwrite our outputs. */
   void
   AfterStreamedGenerateData() override
-  {}
+  {
+    if (m_RunningTwin)
+    {
+      TTwin::AfterStreamedGenerateData();
+    }
+  }
 
   /** The twin ignores its input's ReleaseDataFlag, and programs that were written for it may rely on that. Otherwise
    * the flag is honoured, for images that can be computed again. */
@@ -86,6 +99,8 @@ private:
     return CudaDetail::Split(
       this->GetInput()->GetLargestPossibleRegion(), this->GetNumberOfStreamDivisions(), this->GetRegionSplitter());
   }
+
+  bool m_RunningTwin = false;
 };
 
 } // namespace itk

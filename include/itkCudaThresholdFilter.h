@@ -62,11 +62,12 @@ protected:
   RequestFirstPiece(const CudaDetail::Inputs<VDimension> & inputs, const ImageBase<VDimension> & output) const
   {
     const auto & largest = inputs.image.image->GetLargestPossibleRegion();
-    const bool   mapsOnly = m_Divisions > 1 && this->IsChosen(output);
+    const bool   mapsOnly = this->IsChosen(output);
     inputs.Request(mapsOnly ? this->SplitOutput(output).front() : CudaDetail::Split(largest, m_Divisions).front());
   }
 
-  /** Fills the output's requested region. When that is pulled in pieces, only the first chooses the thresholds. */
+  /** Fills the output's requested region. With stream divisions, only the first of several regions chooses the
+   * thresholds. */
   template <unsigned int VDimension>
   void
   Generate(const CudaDetail::Inputs<VDimension> & inputs,
@@ -89,7 +90,7 @@ protected:
       steps.choose(passes.Over(whole));
     }
     passes.Map(requested, steps.apply, steps.maskOutput);
-    m_ChosenAt.Modified(); // Each piece moves the pipeline's time on, so each renews this.
+    m_ChosenAt.Modified(); // Streaming a piece raises the pipeline's time, which would make the choice look stale.
   }
 
   /** When a setting that the filter's own time does not cover last changed. */
@@ -100,12 +101,13 @@ protected:
   }
 
 private:
-  /** A request for the whole image always chooses afresh, as the twin does. */
+  /** The twin chooses afresh for every request, and so sees pixels that were edited with no `Modified()`. Only stream
+   * divisions, which the twin lacks, let parts of the image share a threshold. */
   template <unsigned int VDimension>
   [[nodiscard]] bool
   IsChosen(const ImageBase<VDimension> & output) const
   {
-    return output.GetRequestedRegion() != output.GetLargestPossibleRegion() &&
+    return m_Divisions > 1 && output.GetRequestedRegion() != output.GetLargestPossibleRegion() &&
            m_ChosenAt.GetMTime() >
              std::max({ output.GetPipelineMTime(), this->GetFilter().GetMTime(), this->GetSettingsMTime() });
   }

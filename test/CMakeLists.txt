@@ -31,11 +31,20 @@ target_link_directories(ItkOnly PRIVATE $<TARGET_FILE_DIR:ITKCommon>)
 target_link_libraries(ItkOnly PRIVATE ITKCommon ITKStatistics)
 target_compile_features(ItkOnly PRIVATE cxx_std_17)
 
+add_executable(OtherItk programs/OtherItk.cxx)
+add_library(OtherItkCommon MODULE programs/OtherItk.cxx)
+target_link_options(OtherItkCommon PRIVATE LINKER:-soname,$<TARGET_SONAME_FILE_NAME:ITKCommon>)
+foreach(target OtherItk OtherItkCommon)
+  target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS})
+endforeach()
+
 cudaintensity_add_test(FiltersTest filters CudaIntensity::CudaIntensity ${ITK_LIBRARIES})
 target_include_directories(FiltersTest SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
-add_dependencies(FiltersTest ItkOnly CudaIntensityPlugin)
+add_dependencies(FiltersTest ItkOnly OtherItk OtherItkCommon CudaIntensityPlugin)
+list(JOIN CudaIntensity_FACTORY_DIMENSIONS "," dimensions)
+set_source_files_properties(filters/FactoryTest.cxx PROPERTIES COMPILE_DEFINITIONS CUDAINTENSITY_DIMENSIONS=${dimensions})
 
-if(CudaCommon IN_LIST ITK_MODULES_ENABLED)
+if(EXISTS ${ITK_MODULES_DIR}/CudaCommon.cmake) # ITK's own list of modules lacks those that were built outside its tree.
   find_package(CUDAToolkit REQUIRED)
   find_package(ITK REQUIRED COMPONENTS CudaCommon)
   cudaintensity_add_test(CudaImageTest cudacommon ${ITK_LIBRARIES} CUDA::cudart_static)

@@ -33,7 +33,7 @@ target_compile_options(WrappedTypes PRIVATE -O1) # The pixel loops are all in th
 set_target_properties(WrappedTypes PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 
 nanobind_add_module(_native STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS native/Arrays.cxx native/Exchange.cxx native/Filters.cxx
-                    native/Module.cxx native/Thresholds.cxx)
+                    native/Gil.cxx native/Module.cxx native/Thresholds.cxx)
 target_link_libraries(_native PRIVATE WrappedTypes CudaIntensity::Filters CudaIntensityRecipes)
 set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/../itk")
 install(TARGETS _native CudaIntensityCore LIBRARY DESTINATION cudaintensity)

@@ -58,9 +58,14 @@ struct DeviceProperties
   std::size_t sharedMemory = 0;
 };
 
-/** Empty when the chosen GPU can be used; otherwise the reason, and what to do. Starts CUDA. */
+/** Empty when the chosen GPU can be used now; otherwise the reason, and what to do. That covers a GPU that other
+ * libraries have filled, or left with a lasting error. Starts CUDA. */
 CUDAINTENSITY_EXPORT std::string
 WhyNoGpu();
+
+/** Empty if CUDA starts on a GPU, however full that is; otherwise the reason. */
+CUDAINTENSITY_EXPORT std::string
+WhyNotOpen(int device);
 
 /** Describes the chosen GPU. Starts CUDA, and throws Error if it cannot. */
 CUDAINTENSITY_EXPORT DeviceProperties
@@ -79,6 +84,11 @@ GetDevice();
 CUDAINTENSITY_EXPORT int
 DeviceOf(const void * pointer);
 
+/** For memory that both the host and a GPU can reach, which is mapped or managed: waits for `stream`, and returns the
+ * host's address of `pointer`. Null for any other memory. Starts CUDA. */
+CUDAINTENSITY_EXPORT void *
+AwaitOnHost(const void * pointer, Stream stream);
+
 /** Caps the memory that the module allocates on each GPU. Larger images go in chunks. 0, the default, is no cap. */
 CUDAINTENSITY_EXPORT void
 SetGpuMemoryLimit(std::size_t bytes);
@@ -92,7 +102,7 @@ struct MemoryUsage
 {
   /** Held by resident images and running filters. */
   std::size_t inUse = 0;
-  /** Taken from the driver: `inUse`, and what the pool keeps for the next update. */
+  /** Taken from the driver: `inUse`, and what is kept for the next update. */
   std::size_t reserved = 0;
   /** Pinned host memory that transfers pass through. */
   std::size_t pinned = 0;
@@ -137,11 +147,21 @@ TryAllocate(int device, std::size_t bytes);
 CUDAINTENSITY_EXPORT std::shared_ptr<void>
 Allocate(int device, std::size_t bytes);
 
-/** Makes `memory` safe to give to code that queues its own kernels: like `cudaFree`, the returned pointer waits for
- * the device before it lets go. */
+/** Makes `memory`, from Allocate or TryAllocate, safe to give to code that queues its own kernels: it is not used again
+ * until the device has finished all that was queued before it was freed. Freeing it calls no CUDA function, and so
+ * never waits. */
 CUDAINTENSITY_EXPORT std::shared_ptr<void>
-                     Lend(int device, std::shared_ptr<void> memory);
+Lend(int device, std::shared_ptr<void> memory);
 
+namespace detail
+{
+
+/** Set while this thread's object factories are to swap nothing. It is here because they may be in several libraries.
+ */
+CUDAINTENSITY_EXPORT bool &
+SwappingIsSuspended();
+
+} // namespace detail
 } // namespace cudaintensity
 
 #endif

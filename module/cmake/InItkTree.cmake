@@ -3,6 +3,6 @@ set(CudaIntensity_LIBRARIES CudaIntensity)
 itk_module_impl()
 itk_module_target(CudaIntensityCore)
 
-file(GLOB factory module/factory/CommonTypes*.cxx module/factory/Factory.cxx)
+cudaintensity_factory_sources(factory)
 itk_module_add_library(CudaIntensity ${factory})
 target_link_libraries(CudaIntensity LINK_PUBLIC CudaIntensityCore)

@@ -8,20 +8,34 @@ else()
   add_library(CudaIntensity STATIC)
 endif()
 add_library(CudaIntensity::CudaIntensity ALIAS CudaIntensity)
-target_sources(CudaIntensity PRIVATE CommonTypes2.cxx CommonTypes3.cxx Factory.cxx)
+cudaintensity_factory_sources(sources)
+target_sources(CudaIntensity PRIVATE ${sources})
 target_link_libraries(CudaIntensity PUBLIC CudaIntensity::Filters)
 target_compile_options(CudaIntensity PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>) # The pixel loops are all in the core.
 set_target_properties(CudaIntensity PROPERTIES POSITION_INDEPENDENT_CODE ON INSTALL_RPATH "$ORIGIN;${CudaIntensity_ITK_LIBRARY_DIR}")
 
 if(CudaIntensity_ITK_IS_SHARED AND PROJECT_IS_TOP_LEVEL)
+  # What the plugin must know to recognise the ITK that the filters are built for.
+  get_target_property(common ITKCommon LOCATION)
+  execute_process(COMMAND ${CMAKE_NM} -D -P --defined-only ${common} OUTPUT_VARIABLE symbols COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCHALL "_ZTVN3itk(6Object|10DataObject|13ProcessObject|17MultiThreaderBase|17ObjectFactoryBase)E [^\n]*"
+               tables "${symbols}")
+  list(TRANSFORM tables REPLACE "^([^ ]+) . [0-9a-f]+ ([0-9a-f]+)$" "{ \"\\1\", 0x\\2 }")
+  list(JOIN tables ", " tables)
+  file(GENERATE OUTPUT configuration/PluginConfiguration.h CONTENT "\
+#define ITK_COMMON \"$<TARGET_SONAME_FILE_NAME:ITKCommon>\"
+#define ITK_SYSTEM \"$<TARGET_SONAME_FILE_NAME:itksys>\"
+#define ITK_STATISTICS \"$<TARGET_SONAME_FILE_NAME:ITKStatistics>\"
+#define ITK_TABLES ${tables}
+#define FILTERS \"$<TARGET_FILE_NAME:CudaIntensity>\"
+")
+
   # ITK loads every library in a folder on ITK_AUTOLOAD_PATH, so the plugin has one to itself.
-  add_library(CudaIntensityPlugin MODULE Plugin.cxx)
-  target_link_libraries(CudaIntensityPlugin PRIVATE CudaIntensity)
-  target_link_options(CudaIntensityPlugin PRIVATE LINKER:-z,nodelete)
-  set_target_properties(
-    CudaIntensityPlugin
-    PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/itk-plugins
-               CXX_VISIBILITY_PRESET hidden
-               INSTALL_RPATH "$ORIGIN/..;${CudaIntensity_ITK_LIBRARY_DIR}")
+  add_library(CudaIntensityPlugin MODULE Plugin.c)
+  add_dependencies(CudaIntensityPlugin CudaIntensity)
+  target_compile_definitions(CudaIntensityPlugin PRIVATE _GNU_SOURCE)
+  target_include_directories(CudaIntensityPlugin PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/configuration)
+  target_link_libraries(CudaIntensityPlugin PRIVATE ${CMAKE_DL_LIBS})
+  set_target_properties(CudaIntensityPlugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/itk-plugins)
   install(TARGETS CudaIntensityPlugin DESTINATION ${CMAKE_INSTALL_LIBDIR}/itk-plugins)
 endif()

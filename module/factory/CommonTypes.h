@@ -25,22 +25,84 @@ OverridePixelType(CudaOverrideList & list)
   }
 }
 
-template <unsigned int VDimension>
+/** What programs do to get a label image from pixels of one type, and to use one as its mask. */
+template <typename TPixel, typename TLabel, unsigned int VDimension>
 void
-OverrideDimension(CudaOverrideList & list)
+OverrideLabelling(CudaOverrideList & list)
 {
-  OverridePixelType<unsigned char, VDimension>(list);
-  OverridePixelType<short, VDimension>(list);
-  OverridePixelType<unsigned short, VDimension>(list);
-  OverridePixelType<float, VDimension>(list);
-  OverridePixelType<double, VDimension>(list);
+  using Input = Image<TPixel, VDimension>;
+  using Labels = Image<TLabel, VDimension>;
+  if constexpr (!std::is_same_v<TPixel, TLabel>)
+  {
+    list.Override<CudaOtsuThresholdImageFilter<Input, Labels>,
+                  CudaOtsuMultipleThresholdsImageFilter<Input, Labels>,
+                  CudaBinaryThresholdImageFilter<Input, Labels>>();
+  }
+  list.Override<CudaMaskedImageToHistogramFilter<Input, Labels>>();
 }
 
-// Each is compiled in a file of its own, so that they build in parallel.
+/** Adds the filters that read a label image, unless its type is among the `TPixels` anyway. */
+template <typename TLabel, unsigned int VDimension, typename... TPixels>
+void
+OverrideLabelType(CudaOverrideList & list)
+{
+  using Labels = Image<TLabel, VDimension>;
+  (OverrideLabelling<TPixels, TLabel, VDimension>(list), ...);
+  if constexpr (!(std::is_same_v<TPixels, TLabel> || ...))
+  {
+    list.Override<CudaMinimumMaximumImageFilter<Labels>,
+                  CudaBinaryThresholdImageFilter<Labels, Labels>,
+                  CudaBinaryThresholdImageFilter<Labels, Image<unsigned char, VDimension>>>();
+  }
+}
+
+template <typename... TPixels>
+struct PixelTypes
+{
+  template <unsigned int VDimension>
+  static void
+  OverrideImages(CudaOverrideList & list)
+  {
+    (OverridePixelType<TPixels, VDimension>(list), ...);
+  }
+
+  template <unsigned int VDimension, typename... TLabels>
+  static void
+  OverrideLabels(CudaOverrideList & list)
+  {
+    (OverrideLabelType<TLabels, VDimension, TPixels...>(list), ...);
+  }
+};
+
+using CommonPixels = PixelTypes<unsigned char, signed char, short, unsigned short, int, float, double>;
+
+template <unsigned int VDimension>
+void
+OverrideImages(CudaOverrideList & list)
+{
+  CommonPixels::OverrideImages<VDimension>(list);
+}
+
+template <unsigned int VDimension>
+void
+OverrideLabels(CudaOverrideList & list)
+{
+  CommonPixels::OverrideLabels<VDimension, unsigned short, int, unsigned int, long, unsigned long>(list);
+}
+
+// Each is compiled in a file of its own, which FactorySources.cmake writes.
 extern template void
-OverrideDimension<2>(CudaOverrideList &);
+OverrideImages<2>(CudaOverrideList &);
 extern template void
-OverrideDimension<3>(CudaOverrideList &);
+OverrideImages<3>(CudaOverrideList &);
+extern template void
+OverrideImages<4>(CudaOverrideList &);
+extern template void
+OverrideLabels<2>(CudaOverrideList &);
+extern template void
+OverrideLabels<3>(CudaOverrideList &);
+extern template void
+OverrideLabels<4>(CudaOverrideList &);
 
 } // namespace itk::CudaDetail
 

@@ -3,14 +3,24 @@
 
 namespace itk
 {
+namespace CudaDetail
+{
+
+template <unsigned int... VDimensions>
+void
+OverrideDimensions(CudaOverrideList & list)
+{
+  ((OverrideImages<VDimensions>(list), OverrideLabels<VDimensions>(list)), ...);
+}
+
+} // namespace CudaDetail
 
 CudaIntensityFactory *
 CudaIntensityFactory::GetCommonFactory()
 {
   static const Pointer factory = [] {
     Pointer common = New();
-    CudaDetail::OverrideDimension<2>(*common);
-    CudaDetail::OverrideDimension<3>(*common);
+    CudaDetail::OverrideDimensions<CUDAINTENSITY_DIMENSIONS>(*common);
     return common;
   }();
   return factory;
@@ -28,3 +38,11 @@ CudaIntensityFactory::RegisterOneFactory()
 }
 
 } // namespace itk
+
+/** What the plugin gives ITK as its `itkLoad`. */
+extern "C" CUDAINTENSITY_EXPORT itk::ObjectFactoryBase *
+                                CudaIntensityCommonFactory()
+                                {
+                                  return itk::CudaIntensityFactory::GetCommonFactory();
+                                }
+                                

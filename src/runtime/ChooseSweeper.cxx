@@ -43,7 +43,7 @@ ChooseGpu(const Operands & operands, const Options & options)
     return GetGpu(GetDevice());
   }
   std::shared_ptr<Gpu> gpu = RepaysGpu(operands.input.Count(), options.affinity) ? TryGetGpu(GetDevice()) : nullptr;
-  return gpu && gpu->HasRoomToWork() ? gpu : nullptr;
+  return gpu && gpu->WhyNotReady().empty() ? gpu : nullptr;
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "runtime/Gpu.h"
 
 #include <cudaTypedefs.h>
+#include <utility>
 
 namespace cudaintensity
 {
@@ -65,6 +66,22 @@ Ignore(cudaError_t status)
   }
 }
 
+/** As Check, for a call that fails when other libraries have filled the GPU. */
+void
+CheckRoom(cudaError_t status, const std::string & what)
+{
+  if (status == cudaErrorMemoryAllocation)
+  {
+    Ignore(status);
+    throw OutOfDeviceMemory("out of GPU memory while " + what + ". Free some" + OrUseTheHost);
+  }
+  Check(status, what.c_str());
+}
+
+/** How deep this thread is in Enter, and its capture mode outside. */
+thread_local int                 t_Depth = 0;
+thread_local CUstreamCaptureMode t_CaptureMode = CU_STREAM_CAPTURE_MODE_RELAXED;
+
 /** Its chunk was just written, so it is in the L2 cache, and narrow loads do no harm. */
 __global__ void
 PackBitsKernel(const std::uint8_t * bytes, std::size_t count, std::uint8_t one, std::uint8_t * bits)
@@ -83,7 +100,8 @@ public:
   {
     CUcontext previous = nullptr;
     m_GetContext(&previous);
-    const std::shared_ptr<void> restore(previous, [this](void * context) { Leave(context); });
+    const std::shared_ptr<void> restore(previous,
+                                        [this](void * context) { m_SetContext(static_cast<CUcontext>(context)); });
 
     const std::string device = "CUDA device " + std::to_string(ordinal);
     cudaError_t       status = cudaSetDevice(ordinal);
@@ -93,22 +111,31 @@ public:
       status = cudaFuncGetAttributes(&attributes, GatherKernel<uint4>);
     }
     Ignore(status);
-    if (status == cudaErrorMemoryAllocation)
-    {
-      throw OutOfDeviceMemory("out of GPU memory while opening " + device + ". Free some" + OrUseTheHost);
-    }
+    CheckRoom(status == cudaErrorMemoryAllocation ? status : cudaSuccess, "opening " + device);
     if (status != cudaSuccess)
     {
+      std::ignore = m_Context != nullptr ? Available() : 0; // The cause may be another library's fault.
       throw Error(device + " cannot run this build: " + cudaGetErrorString(status) +
                   ". Check the driver and CMAKE_CUDA_ARCHITECTURES" + OrUseTheHost);
+    }
+    RenewToken();
+    int hasPools = 0;
+    Ignore(cudaDeviceGetAttribute(&hasPools, cudaDevAttrMemoryPoolsSupported, ordinal));
+    if (hasPools == 0 || ForgoesMemoryPools()) // As on some virtual GPUs.
+    {
+      return;
     }
 
     // A pool of our own, so that our settings and trims leave other libraries' alone.
     cudaMemPoolProps pool{};
     pool.allocType = cudaMemAllocationTypePinned;
     pool.location = { cudaMemLocationTypeDevice, ordinal };
-    Check(cudaMemPoolCreate(&m_Pool, &pool), "creating a memory pool");
     m_PoolStream = static_cast<cudaStream_t>(CreateStream());
+    CheckRoom(cudaMemPoolCreate(&m_Pool, &pool), "creating a memory pool");
+
+    // CUDA's own limit counts the memory in use, and is applied only at the next wait. So Gpu calls Trim instead.
+    std::uint64_t never = UINT64_MAX;
+    Check(cudaMemPoolSetAttribute(m_Pool, cudaMemPoolAttrReleaseThreshold, &never), "setting up a memory pool");
   }
 
   DeviceProperties
@@ -139,12 +166,20 @@ public:
     {
       m_SetContext(m_Context);
     }
+    if (t_Depth++ == 0) // In the default mode, our waits would spoil a graph that any other thread is capturing.
+    {
+      m_ExchangeCaptureMode(&t_CaptureMode);
+    }
     return previous;
   }
 
   void
   Leave(void * previous) noexcept override
   {
+    if (--t_Depth == 0)
+    {
+      m_ExchangeCaptureMode(&t_CaptureMode);
+    }
     if (previous != m_Context)
     {
       m_SetContext(static_cast<CUcontext>(previous));
@@ -155,21 +190,25 @@ public:
   Allocate(std::size_t bytes) override
   {
     void *            memory = nullptr;
-    const cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, m_Pool, m_PoolStream);
+    const cudaError_t status =
+      m_Pool != nullptr ? cudaMallocFromPoolAsync(&memory, bytes, m_Pool, m_PoolStream) : cudaMalloc(&memory, bytes);
     if (status == cudaErrorMemoryAllocation)
     {
       Ignore(status);
       return nullptr;
     }
     Check(status, "allocating GPU memory");
-    WaitForStream(m_PoolStream);
+    if (m_Pool != nullptr)
+    {
+      WaitForStream(m_PoolStream);
+    }
     return memory;
   }
 
   void
   Free(void * memory) noexcept override
   {
-    Ignore(cudaFreeAsync(memory, m_PoolStream));
+    Ignore(m_Pool != nullptr ? cudaFreeAsync(memory, m_PoolStream) : cudaFree(memory));
   }
 
   bool
@@ -179,27 +218,45 @@ public:
   }
 
   std::size_t
-  Reserved() const override
+  Reserved() const noexcept override
   {
     std::uint64_t bytes = 0;
-    Check(cudaMemPoolGetAttribute(m_Pool, cudaMemPoolAttrReservedMemCurrent, &bytes), "reading the pool's size");
+    Ignore(m_Pool != nullptr ? cudaMemPoolGetAttribute(m_Pool, cudaMemPoolAttrReservedMemCurrent, &bytes)
+                             : cudaSuccess);
     return bytes;
   }
 
   void
-  Trim(std::size_t bytes) override
+  Trim(std::size_t bytes) noexcept override
   {
-    std::uint64_t threshold = bytes;
-    Check(cudaMemPoolSetAttribute(m_Pool, cudaMemPoolAttrReleaseThreshold, &threshold), "limiting the pool");
-    WaitForStream(m_PoolStream);
-    Check(cudaMemPoolTrimTo(m_Pool, bytes), "trimming the pool");
+    if (Reserved() > bytes)
+    {
+      Ignore(cudaStreamSynchronize(m_PoolStream)); // Until then, what was freed does not count as idle.
+      Ignore(cudaMemPoolTrimTo(m_Pool, bytes));
+    }
+  }
+
+  std::size_t
+  Available() const override
+  {
+    std::size_t       available = 0;
+    std::size_t       total = 0;
+    const cudaError_t status = cudaMemGetInfo(&available, &total);
+    Ignore(status);
+    if (status != cudaSuccess && status != cudaErrorMemoryAllocation)
+    {
+      throw Error(std::string("an earlier fault has left CUDA unusable in this process: ") +
+                  cudaGetErrorString(status) + ". Find the kernel that caused it, as with compute-sanitizer" +
+                  OrUseTheHost);
+    }
+    return available;
   }
 
   void *
   AllocatePinned(std::size_t bytes) override
   {
     void * memory = nullptr;
-    Check(cudaMallocHost(&memory, bytes), "pinning host memory");
+    CheckRoom(cudaMallocHost(&memory, bytes), "pinning host memory");
     return memory;
   }
 
@@ -213,7 +270,7 @@ public:
   CreateStream() override
   {
     cudaStream_t stream = nullptr;
-    Check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+    CheckRoom(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
     return stream;
   }
 
@@ -227,7 +284,7 @@ public:
   CreateEvent() override
   {
     cudaEvent_t event = nullptr;
-    Check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating an event");
+    CheckRoom(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating an event");
     return event;
   }
 
@@ -286,18 +343,36 @@ public:
     Check(cudaStreamSynchronize(static_cast<cudaStream_t>(stream)), "waiting for a stream");
   }
 
-  void
+  // cudaFree waits for the device, and unlike cudaDeviceSynchronize it leaves captures alone.
+  bool
   WaitForAll() noexcept override
   {
-    Ignore(cudaDeviceSynchronize());
+    const std::lock_guard lock(m_TokenMutex);
+    RenewToken();
+    const cudaError_t status =
+      m_Token != nullptr ? cudaFree(std::exchange(m_Token, nullptr)) : cudaErrorMemoryAllocation;
+    Ignore(status);
+    RenewToken();
+    return status == cudaSuccess;
   }
 
 private:
+  /** Gets WaitForAll something to free, ahead of time, since it is most needed when the GPU is full. */
+  void
+  RenewToken() noexcept
+  {
+    Ignore(m_Token == nullptr ? cudaMalloc(&m_Token, 1) : cudaSuccess);
+  }
+
   int                       m_Ordinal;
   PFN_cuCtxGetCurrent_v4000 m_GetContext = DriverFunction<PFN_cuCtxGetCurrent_v4000>("cuCtxGetCurrent");
   PFN_cuCtxSetCurrent_v4000 m_SetContext = DriverFunction<PFN_cuCtxSetCurrent_v4000>("cuCtxSetCurrent");
-  CUcontext                 m_Context = nullptr;
-  cudaMemPool_t             m_Pool = nullptr;
+  PFN_cuThreadExchangeStreamCaptureMode_v10010 m_ExchangeCaptureMode =
+    DriverFunction<PFN_cuThreadExchangeStreamCaptureMode_v10010>("cuThreadExchangeStreamCaptureMode");
+  CUcontext     m_Context = nullptr;
+  std::mutex    m_TokenMutex;
+  void *        m_Token = nullptr;
+  cudaMemPool_t m_Pool = nullptr;
   /** Carries nothing but allocations and frees, so a freed block can be used again at once. */
   cudaStream_t m_PoolStream = nullptr;
 };
@@ -313,6 +388,21 @@ OpenCudaDevice(int ordinal)
     throw NoSuchDevice(ordinal, devices);
   }
   return std::make_shared<CudaDevice>(ordinal);
+}
+
+void *
+AwaitOnHost(const void * pointer, Stream stream)
+{
+  cudaPointerAttributes attributes{};
+  Ignore(cudaPointerGetAttributes(&attributes, pointer));
+  if (attributes.type != cudaMemoryTypeHost && attributes.type != cudaMemoryTypeManaged)
+  {
+    return nullptr;
+  }
+  const std::shared_ptr<Gpu> gpu = GetGpu(attributes.device);
+  const DeviceScope          scope(gpu->GetDevice());
+  gpu->GetDevice().WaitForStream(stream);
+  return attributes.hostPointer;
 }
 
 int

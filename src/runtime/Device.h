@@ -42,10 +42,13 @@ public:
 
   /** What the pool has taken from the driver, in bytes. */
   [[nodiscard]] virtual std::size_t
-  Reserved() const = 0;
-  /** Shrinks the pool now, and from now on lets it keep up to `bytes` while they are idle. */
+  Reserved() const noexcept = 0;
+  /** Gives idle memory back to the driver, until the pool has taken no more than `bytes`. */
   virtual void
-  Trim(std::size_t bytes) = 0;
+  Trim(std::size_t bytes) noexcept = 0;
+  /** What the driver has left for anyone, in bytes. Throws if a fault has made the device useless to this process. */
+  [[nodiscard]] virtual std::size_t
+  Available() const = 0;
 
   virtual void *
   AllocatePinned(std::size_t bytes) = 0;
@@ -82,12 +85,13 @@ public:
   /** `stream` may be someone else's. */
   virtual void
   WaitForStream(Stream stream) = 0;
-  virtual void
+  /** Waits for everyone's work, and leaves any graph that is being captured valid. Returns whether it could. */
+  virtual bool
   WaitForAll() noexcept = 0;
 };
 
-/** A GPU too full to be opened. */
-class OutOfDeviceMemory : public Error
+/** A GPU too full to be opened, or to give a stream. */
+class CUDAINTENSITY_EXPORT OutOfDeviceMemory : public Error
 {
 public:
   using Error::Error;
@@ -104,6 +108,14 @@ OpenCudaDevice(int ordinal);
 /** The real GPU that holds `pointer`, or Location::Host. */
 int
 CudaDeviceOf(const void * pointer);
+
+/** For tests: makes GPUs that are opened from now on work as those without memory pools do. */
+CUDAINTENSITY_EXPORT void
+ForgoMemoryPools();
+
+/** Whether ForgoMemoryPools was called. */
+bool
+ForgoesMemoryPools();
 
 /** For tests: makes `device` the only GPU, number 0. Null brings back the real ones. */
 CUDAINTENSITY_EXPORT void

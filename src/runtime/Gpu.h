@@ -75,28 +75,36 @@ public:
   std::shared_ptr<void>
   TryAllocate(std::size_t bytes);
 
-  /** Whether there is memory for the chunks and counters of a usual pass. */
+  /** The memory for the chunks and counters of a usual pass. */
+  static constexpr std::size_t RoomToWork = std::size_t{ 2 } << 20;
+
   bool
   HasRoomToWork()
   {
-    return TryAllocate(std::size_t{ 2 } << 20) != nullptr;
+    return TryAllocate(RoomToWork) != nullptr;
   }
+
+  /** Empty if a usual pass could start now. Otherwise why not: other libraries share the device, and may have filled it
+   * or left it with a lasting error. */
+  std::string
+  WhyNotReady();
+
+  /** See cudaintensity::Lend. */
+  static void
+  MarkLent(const std::shared_ptr<void> & memory);
 
   /** The error to throw when `bytes` were needed and TryAllocate gave null. */
   [[nodiscard]] Error
   OutOfMemory(std::size_t bytes) const;
 
-  /** Waits for everyone's work on the device. */
-  void
-  WaitForAll() noexcept;
-
-  /** Lends a lane, which must be idle when the pointer is dropped. If `optional`, null when too many are out. */
+  /** Lends a lane, which must be idle when the pointer is dropped. If `optional`, null when too many are out, or
+   * there is no room for another. */
   std::shared_ptr<Lane>
   BorrowLane(bool optional);
 
-  /** Makes the pool follow GetGpuMemoryLimit. */
+  /** Gives back what is idle beyond IdleAllowance. */
   void
-  ApplyLimit();
+  Trim() noexcept;
 
   /** Frees all that is idle. */
   void
@@ -106,6 +114,24 @@ public:
   Usage() const;
 
 private:
+  /** The deleter of an allocation. */
+  struct Block;
+
+  /** The memory that is kept for later calls. Other libraries cannot take it back, so it is modest. */
+  [[nodiscard]] std::size_t
+  IdleAllowance() const;
+
+  std::shared_ptr<void>
+  TryAllocateNow(std::size_t bytes);
+
+  /** Sets aside lent memory that was freed, since its borrower's kernels may still be using it. */
+  void
+  Retire(void * memory, std::size_t bytes);
+
+  /** Waits for the device, and frees what was retired. Returns whether there was any. */
+  bool
+  Reclaim();
+
   /** A forked child must not touch its parent's device, not even to free. */
   [[nodiscard]] bool
   Inherited() const;
@@ -118,6 +144,14 @@ private:
   mutable std::mutex                 m_Mutex;
   std::vector<std::unique_ptr<Lane>> m_IdleLanes;
   std::size_t                        m_Lanes = 0;
+
+  /** It is never held across a call to CUDA, so that retiring never waits. */
+  std::mutex m_RetiredMutex;
+  /** The retired blocks and their sizes. */
+  std::vector<std::pair<void *, std::size_t>> m_Retired;
+  std::atomic<std::size_t>                    m_RetiredBytes{ 0 };
+  /** Whether a thread has been started to reclaim them, and has not yet taken them. */
+  bool m_ReclaimAsked = false;
 };
 
 /** Opens a GPU the first time it is asked for. Throws Error to say why it cannot be used. */

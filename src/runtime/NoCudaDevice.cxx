@@ -17,4 +17,10 @@ CudaDeviceOf(const void *)
   return Location::Host;
 }
 
+void *
+AwaitOnHost(const void *, Stream)
+{
+  return nullptr;
+}
+
 } // namespace cudaintensity

@@ -18,6 +18,7 @@ std::atomic<int>           g_Device{ Unset };
 std::atomic<std::size_t>   g_MemoryLimit{ 0 };
 std::atomic<std::size_t>   g_SharedMemoryLimit{ 0 };
 std::atomic<bool>          g_StartedCuda{ false };
+std::atomic<bool>          g_ForgoMemoryPools{ false };
 std::atomic<std::uint64_t> g_Uploads{ 0 };
 std::atomic<std::uint64_t> g_Downloads{ 0 };
 std::atomic<std::uint64_t> g_UploadedBytes{ 0 };
@@ -153,7 +154,26 @@ InstallDevice(std::shared_ptr<Device> device)
 std::string
 WhyNoGpu()
 {
-  return PerProcess<Registry>().Open(GetDevice()).whyNot;
+  const Registry::Entry entry = PerProcess<Registry>().Open(GetDevice());
+  return entry.gpu ? entry.gpu->WhyNotReady() : entry.whyNot;
+}
+
+std::string
+WhyNotOpen(int device)
+{
+  return PerProcess<Registry>().Open(device).whyNot;
+}
+
+void
+ForgoMemoryPools()
+{
+  g_ForgoMemoryPools = true;
+}
+
+bool
+ForgoesMemoryPools()
+{
+  return g_ForgoMemoryPools;
 }
 
 DeviceProperties
@@ -219,7 +239,7 @@ SetGpuMemoryLimit(std::size_t bytes)
   g_MemoryLimit = bytes;
   for (const auto & gpu : PerProcess<Registry>().Opened())
   {
-    gpu->ApplyLimit();
+    gpu->Trim();
   }
 }
 
@@ -272,13 +292,17 @@ Allocate(int device, std::size_t bytes)
 }
 
 std::shared_ptr<void>
-Lend(int device, std::shared_ptr<void> memory)
+Lend(int, std::shared_ptr<void> memory)
 {
-  void * pointer = memory.get();
-  return { pointer, [gpu = GetGpu(device), memory = std::move(memory)](void *) mutable {
-            gpu->WaitForAll();
-            memory.reset();
-          } };
+  Gpu::MarkLent(memory);
+  return memory;
+}
+
+bool &
+detail::SwappingIsSuspended()
+{
+  thread_local bool suspended = false;
+  return suspended;
 }
 
 void

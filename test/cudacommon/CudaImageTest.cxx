@@ -15,14 +15,22 @@ using CudaFloats = itk::CudaImage<float, 3>;
 using CudaBytes = itk::CudaImage<std::uint8_t, 3>;
 using CudaLog = itk::CudaLogImageFilter<CudaFloats, CudaFloats>;
 
+/** Before version 2.0, ITKCudaCommon gives a pointer to the pointer. */
+template <typename TPointer>
+void *
+GpuPixelsOf(const TPointer & image)
+{
+  void * given = image->GetCudaDataManager()->GetGPUBufferPointer();
+  return DeviceOf(given) == Location::Host ? *static_cast<void **>(given) : given;
+}
+
 /** As an RTK filter leaves its output: on the GPU alone. */
 CudaFloats::Pointer
 ScanOnDevice()
 {
   const auto    image = MakeImage<CudaFloats>(PixelsOf(Scan(2)), Scan()->GetBufferedRegion().GetSize());
   const Samples pixels = PixelsOf(Scan());
-  cudaMemcpy(
-    image->GetCudaDataManager()->GetGPUBufferPointer(), pixels.bytes.data(), pixels.bytes.size(), cudaMemcpyDefault);
+  cudaMemcpy(GpuPixelsOf(image), pixels.bytes.data(), pixels.bytes.size(), cudaMemcpyDefault);
   return image;
 }
 
@@ -40,10 +48,10 @@ TEST_P(CudaImage, AChainMovesNoPixels)
 TEST_P(CudaImage, InPlaceWritesTheSameDeviceBuffer)
 {
   const auto   image = ScanOnDevice();
-  const void * buffer = image->GetCudaDataManager()->GetGPUBufferPointer();
+  const void * buffer = GpuPixelsOf(image);
   const auto   log = On<CudaLog>(image);
   log->InPlaceOn();
-  EXPECT_EQ(Updated(log)->GetOutput()->GetCudaDataManager()->GetGPUBufferPointer(), buffer);
+  EXPECT_EQ(GpuPixelsOf(Updated(log)->GetOutput()), buffer);
   EXPECT_TRUE(Same(OutputOf(log), HostLog(PixelsOf(Scan()))));
 }
 
@@ -68,7 +76,7 @@ TEST_P(CudaImage, WorkOnTheDefaultStreamIsAwaited)
   const auto image = CudaBytes::New();
   image->SetRegions(itk::MakeSize(1024, 1024, 256));
   image->Allocate();
-  void * pixels = image->GetCudaDataManager()->GetGPUBufferPointer();
+  void * pixels = GpuPixelsOf(image);
   for (int value = 1; value <= 200; ++value)
   {
     cudaMemsetAsync(pixels, value, image->GetBufferedRegion().GetNumberOfPixels());

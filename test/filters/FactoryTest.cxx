@@ -16,7 +16,42 @@ IsSwapped()
   return dynamic_cast<itk::CudaFilterBase *>(TTwin::New().GetPointer()) != nullptr;
 }
 
+template <unsigned int VDimension, typename TPixel, typename TLabel>
+bool
+LabelsAreSwapped()
+{
+  using Input = itk::Image<TPixel, VDimension>;
+  using Labels = itk::Image<TLabel, VDimension>;
+  return IsSwapped<itk::OtsuThresholdImageFilter<Input, Labels>>() &&
+         IsSwapped<itk::OtsuMultipleThresholdsImageFilter<Input, Labels>>() &&
+         IsSwapped<itk::BinaryThresholdImageFilter<Labels, Labels>>();
+}
+
+template <unsigned int... VDimensions>
+bool
+CommonTypesAreSwapped()
+{
+  return ((LabelsAreSwapped<VDimensions, std::int8_t, std::uint8_t>() &&
+           LabelsAreSwapped<VDimensions, std::int32_t, std::uint64_t>() &&
+           LabelsAreSwapped<VDimensions, float, unsigned int>()) &&
+          ...) &&
+         LabelsAreSwapped<3, short, std::uint16_t>() && LabelsAreSwapped<3, float, int>() &&
+         LabelsAreSwapped<3, double, std::int64_t>();
+}
+
 SUITE_ON_EACH_EXECUTOR(Factory);
+
+TEST_P(Factory, SwapsTheTypesThatProgramsUse)
+{
+  using Ct = itk::Image<std::int32_t, 3>;
+  using Labels = itk::OtsuMultipleThresholdsImageFilter<Ct, itk::Image<std::uint64_t, 3>>;
+  const auto    ct = Row<Ct>({ -1024, -1000, 30, 40, 3000 });
+  const Samples expected = OutputOf(On<Labels>(ct));
+  itk::CudaIntensityFactory::RegisterOneFactory();
+  EXPECT_TRUE((CommonTypesAreSwapped<CUDAINTENSITY_DIMENSIONS>()));
+  EXPECT_TRUE(Same(OutputOf(On<Labels>(ct)), expected));
+  itk::CudaIntensityFactory::UnRegisterFactories();
+}
 
 TEST_P(Factory, SwapsTheFamilyUntilItIsUnregistered)
 {
@@ -46,7 +81,7 @@ TEST_P(Factory, ASwappedSinkLeavesItsInputAsItsTwinDoes)
 
 TEST_P(Factory, TemplatesAddOtherTypes)
 {
-  using Integers = itk::Image<int, 3>;
+  using Integers = itk::Image<unsigned int, 3>;
   using Yen = itk::YenThresholdImageFilter<Integers, Bytes>;
   itk::CudaIntensityFactory::RegisterFilters<itk::CudaMinimumMaximumImageFilter<Integers>>();
   EXPECT_TRUE(IsSwapped<itk::MinimumMaximumImageFilter<Integers>>());

@@ -32,8 +32,31 @@ TEST(Plugin, SwapsAFilterSilentlyAndKeepsItsResult)
 TEST(Plugin, SaysWhatItSwappedWhenAsked)
 {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(Become(Plugins, "1"),
+              testing::ExitedWithCode(0),
+              "^CudaIntensity: the plugin has loaded.*replaces itk::OtsuThresholdImageFilter<itk::Image<short, 3u>, "
+              "itk::Image<unsigned char"
+              ".*types of itk::OtsuThresholdImageFilter<itk::Image<short, 3u>, itk::Image<float, 3u>[^\n]* not "
+              "registered[^\n]*\nCudaOtsu");
+}
+
+TEST(Plugin, DeclinesAnotherItkInOneLineAndLoadsNothing)
+{
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto become = [](const std::filesystem::path & program, const std::filesystem::path & preloaded) {
+    setenv("PLUGIN", std::filesystem::directory_iterator(Plugins)->path().c_str(), 1);
+    setenv("LD_PRELOAD", preloaded.c_str(), 1);
+    setenv("ASAN_OPTIONS", "verify_asan_link_order=0", 1);
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    execl(program.c_str(), program.c_str(), nullptr);
+  };
+  const std::string declined = "^CudaIntensity: the plugin is not used, because [^\n]*";
+  const std::string unharmed = "[^\n]*\nopened yes, factory no, filters no\n$";
   EXPECT_EXIT(
-    Become(Plugins, "1"), testing::ExitedWithCode(0), "replaces itk::OtsuThresholdImageFilter<itk::Image<short, 2u>");
+    become(Programs / "OtherItk", ""), testing::ExitedWithCode(0), declined + "the program itself" + unharmed);
+  EXPECT_EXIT(become("/bin/true", Plugins.parent_path() / "libOtherItkCommon.so"),
+              testing::ExitedWithCode(0),
+              declined + "other options" + unharmed);
 }
 
 TEST(Plugin, HasItsFolderToItself)

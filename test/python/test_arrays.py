@@ -289,3 +289,74 @@ def test_another_minor_version_of_itk_is_refused(tmp_path):
     (tmp_path / "itk_core-6.0.0.dist-info/METADATA").write_text("Name: itk-core\nVersion: 6.0.0\n")
     run = subprocess.run([sys.executable, "-c", "import cudaintensity"], cwd=tmp_path, capture_output=True, text=True)
     assert "built for itk 5.4, but itk 6.0.0 is installed" in run.stderr
+
+
+def test_read_only_and_broadcast_dlpack_arrays_are_read():
+    a = np.broadcast_to(scan(shape=(1, 41)), (5, 41))
+    assert results(ci, OnlyDlpack(a)) == results(ci, a)
+
+
+def test_a_dlpack_producer_from_before_version_1_is_read():
+    a = scan()
+    old = OnlyDlpack(a)
+    old.__dlpack__ = lambda: a.__dlpack__()
+    assert ci.minmax(old) == ci.minmax(a)
+
+
+def test_a_bool_is_true_whatever_its_byte():
+    odd = np.array([0, 1, 2, 255, 0, 7], "uint8").view(bool)
+    assert results(ci, odd) == results(ci, odd.view("uint8") != 0)
+    assert ci.minmax(odd.reshape(3, 2), axis=1)[1].tolist() == [1, 1, 1]
+
+
+class Narrowing(OnlyDlpack):
+    """Of a library that, like JAX, makes 64-bit integers 32-bit ones."""
+
+    def __array_namespace__(self):
+        return self
+
+    def from_dlpack(self, values):
+        return np.ma.asarray(values.astype("int32") if values.dtype == "int64" else values)
+
+
+def test_counts_that_the_callers_library_would_wrap_round_stay_in_numpy():
+    counts, _ = ci.histogram(Narrowing(np.zeros(5, "uint8")))
+    assert (type(counts), counts[0]) == (np.ma.MaskedArray, 5)
+    counts, _ = ci.histogram(Narrowing(np.broadcast_to(np.zeros(2**16, "uint8"), (2**15 + 1, 2**16))))
+    assert (type(counts), counts[0]) == (np.ndarray, 2**31 + 2**16)
+
+
+def test_an_array_on_a_gpu_that_we_cannot_use_is_downloaded_by_its_own_library(monkeypatch):
+    class Downloadable(BadPointer):
+        def copy_to_host(self):
+            return scan()
+
+    monkeypatch.setattr(ci._native, "why_not_open", lambda _: "the driver is too old")
+    monkeypatch.setattr(ci._libraries, "_open_devices", {-1})
+    monkeypatch.setenv("ITK_CUDA_EXECUTION", "auto")
+    assert results(ci, Downloadable()) == results(ci, scan())
+    with pytest.raises(ValueError, match="with its own library, because the driver is too old"):
+        ci.minmax(BadPointer())
+    monkeypatch.setenv("ITK_CUDA_EXECUTION", "gpu")
+    with pytest.raises(RuntimeError, match="too old"):
+        ci.minmax(Downloadable())
+
+
+@pytest.mark.parametrize("call", ["ci.segment(a)", "ci.minmax(a[:99])", "ci.threshold(a, 'huang', 16384)"])
+def test_the_interpreter_exits_cleanly_while_daemon_threads_are_in_calls(call):
+    program = f"""
+import threading, numpy as np, cudaintensity as ci
+a = np.random.default_rng(0).random(1 << 22)
+started = threading.Barrier(4)
+def work():
+    {call}
+    started.wait()
+    while True:
+        {call}
+for _ in range(3):
+    threading.Thread(target=work, daemon=True).start()
+started.wait()
+"""
+    for _ in range(3):
+        done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=120, check=False)
+        assert (done.returncode, done.stderr) == (0, b"")

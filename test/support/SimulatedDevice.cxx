@@ -94,6 +94,7 @@ SimulatedDevice::Allocate(std::size_t bytes)
   void * memory = std::memset(::operator new(bytes, Alignment), Rubbish, bytes);
   m_Blocks[static_cast<char *>(memory)] = bytes;
   m_Held += bytes;
+  m_Pooled = std::max(m_Pooled, m_Held);
   return memory;
 }
 
@@ -117,15 +118,32 @@ SimulatedDevice::Holds(const void * pointer) const
 }
 
 std::size_t
-SimulatedDevice::Reserved() const
+SimulatedDevice::Reserved() const noexcept
 {
   const std::lock_guard lock(m_Mutex);
-  return m_Held;
+  return m_Pooled;
 }
 
 void
-SimulatedDevice::Trim(std::size_t) // There is no pool.
-{}
+SimulatedDevice::Trim(std::size_t bytes) noexcept
+{
+  const std::lock_guard lock(m_Mutex);
+  m_Pooled = std::max(m_Held, std::min(m_Pooled, bytes));
+}
+
+std::size_t
+SimulatedDevice::Available() const
+{
+  return m_Trouble == Trouble::LastingError ? throw Error("simulated lasting error")
+         : m_Trouble == Trouble::Full       ? 0
+                                            : Properties().memory;
+}
+
+void
+SimulatedDevice::SetTrouble(Trouble trouble)
+{
+  m_Trouble = trouble;
+}
 
 void *
 SimulatedDevice::AllocatePinned(std::size_t bytes)
@@ -142,6 +160,10 @@ SimulatedDevice::FreePinned(void * memory) noexcept
 Stream
 SimulatedDevice::CreateStream()
 {
+  if (m_Trouble == Trouble::NoRoomForStreams)
+  {
+    throw OutOfDeviceMemory("no room for a simulated stream");
+  }
   const std::lock_guard lock(m_Mutex);
   return &m_Streams.emplace_back();
 }
@@ -222,7 +244,7 @@ SimulatedDevice::WaitForStream(Stream stream)
   m_Backlogs[stream].RunUntil(Unlimited);
 }
 
-void
+bool
 SimulatedDevice::WaitForAll() noexcept
 {
   const std::lock_guard lock(m_Mutex);
@@ -230,6 +252,7 @@ SimulatedDevice::WaitForAll() noexcept
   {
     backlog.RunUntil(Unlimited);
   }
+  return true;
 }
 
 } // namespace cudaintensity::test

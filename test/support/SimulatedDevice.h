@@ -24,6 +24,18 @@ public:
   void
   FailAfter(std::size_t copies);
 
+  /** What another library may do to a shared GPU. */
+  enum class Trouble : std::uint8_t
+  {
+    None,
+    Full,
+    NoRoomForStreams,
+    LastingError
+  };
+
+  void
+  SetTrouble(Trouble trouble);
+
   /** Queues work, as someone else's kernel would be. */
   void
   Queue(Stream stream, std::function<void()> work);
@@ -50,9 +62,11 @@ public:
   [[nodiscard]] bool
   Holds(const void * pointer) const override;
   [[nodiscard]] std::size_t
-  Reserved() const override;
+  Reserved() const noexcept override;
   void
-  Trim(std::size_t bytes) override;
+  Trim(std::size_t bytes) noexcept override;
+  [[nodiscard]] std::size_t
+  Available() const override;
   void *
   AllocatePinned(std::size_t bytes) override;
   void
@@ -79,7 +93,7 @@ public:
   WaitForEvent(Event event) override;
   void
   WaitForStream(Stream stream) override;
-  void
+  bool
   WaitForAll() noexcept override;
 
 private:
@@ -107,7 +121,10 @@ private:
   std::size_t                         m_Capacity = Unlimited;
   std::size_t                         m_Held = 0;
   std::size_t                         m_CopiesUntilFailure = Unlimited;
-  int                                 m_Entered = 0;
+  Trouble                             m_Trouble = Trouble::None;
+  /** The most that was held since the pool was trimmed. */
+  std::size_t m_Pooled = 0;
+  int         m_Entered = 0;
 };
 
 } // namespace cudaintensity::test

@@ -50,7 +50,7 @@ class _Progress(NamedTuple):
     #: What its passes have found so far.
     history: tuple[Any, ...] = ()
     #: Set when it needs no more passes.
-    outcome: Choice | ValueError | None = None
+    outcome: Choice | None = None
 
 
 class _Passes:
@@ -82,12 +82,7 @@ class _Passes:
         plan = _native.Plan(self._dtype, self._settings, history)
         if not plan.done:
             return _Progress(history)
-        try:
-            return _Progress(outcome=plan.choose(self._in_batch or (masked and self._for_segment)))
-        except ValueError as error:
-            if not self._in_batch:
-                raise
-            return _Progress(outcome=error)
+        return _Progress(outcome=plan.choose(self._in_batch, masked and self._for_segment))
 
 
 def _choose(image: Chunked, settings: Settings, for_segment: bool, compute: Compute) -> list[Choice]:
@@ -96,15 +91,7 @@ def _choose(image: Chunked, settings: Settings, for_segment: bool, compute: Comp
     items: list[Any] = [_Progress()] * math.prod(image.batch_shape)
     while any(item.outcome is None for item in items):
         items = _items(compute, image.reduce(passes.measure, passes.merge, items, passes.finish))
-    errors = {number: item.outcome for number, item in enumerate(items) if isinstance(item.outcome, ValueError)}
-    # This is the rule of ThresholdPlan::ChooseIfAny. An item of a batch for which the method finds no threshold counts
-    # as empty, unless one of ITK's methods gave up on it with more than a thousandth of its pixels outside one bin.
-    if errors and settings.bins:
-        counts, _ = _counts(compute, image, settings._replace(classes=None))
-        for number, error in errors.items():
-            if (total := counts[number].sum()) - counts[number].max() > total // 1000:
-                raise error
-    return [([], 0) if number in errors else item.outcome for number, item in enumerate(items)]
+    return [item.outcome for item in items]
 
 
 def threshold(array: Any, mask: Any, axis: Any, settings: Settings) -> Any:
@@ -172,7 +159,7 @@ def item_extrema(array: Any, mask: Any, axis: Any) -> Any:
     if image.has_whole_items:
         return image.compute_whole_items(partial(_memory.item_extrema, axis=image.pooled))
     dtype = _native.computed_type(image.dtype)
-    found = [each if each[0] <= each[1] else _memory._nothing(dtype) for each in _bounds(_compute, image, False)]
+    found = [each if each[0] <= each[1] else _memory.no_extrema(dtype) for each in _bounds(_compute, image, False)]
     both = np.array(found, dtype).reshape(*image.batch_shape, 2)
     return both[..., 0].copy(), both[..., 1].copy()
 

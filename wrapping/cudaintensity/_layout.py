@@ -56,13 +56,22 @@ def of_dlpack(array: Any) -> tuple[Layout, object]:
         kind, device = array.__dlpack_device__()
         if kind not in _DLPACK_HOSTS + _DLPACK_GPUS:
             raise BufferError(f"it is on {kind!r}, which is neither the host nor a CUDA GPU")
-        capsule = array.__dlpack__(stream=_LEGACY_STREAM) if kind in _DLPACK_GPUS else array.__dlpack__()
+        options = {"stream": _LEGACY_STREAM} if kind in _DLPACK_GPUS else {}
+        try:  # Only version 1 can say that an array is read-only, so only it can carry one.
+            capsule = array.__dlpack__(max_version=(1, 0), **options)
+        except TypeError:
+            capsule = array.__dlpack__(**options)
     except (BufferError, RuntimeError) as error:
         raise TypeError(f"cannot read this {type(array).__name__}: {error}") from error
     address, dtype, shape, strides, owner = _native.import_dlpack(capsule)
     if kind in _DLPACK_HOSTS:
         return Layout(address, dtype, shape, strides), owner
     return Layout(address, dtype, shape, strides, device, _LEGACY_STREAM), owner
+
+
+def await_on_host(interface: dict[str, Any]) -> int:
+    """Waits for the stream of host memory that a GPU can write, and gives the host's address. 0 for other memory."""
+    return _native.await_on_host(interface["data"][0], interface.get("stream") or _LEGACY_STREAM)
 
 
 def of_cuda_interface(interface: dict[str, Any]) -> Layout:
@@ -77,6 +86,8 @@ def of_cuda_interface(interface: dict[str, Any]) -> Layout:
         return Layout(0, name_of(dtype), shape, strides)
     reaches = [(size - 1) * stride for size, stride in zip(shape, strides, strict=True)]
     device = _native.device_of(address + sum(reach for reach in reaches if reach < 0))
+    if device == HOST and (mapped := await_on_host(interface)):
+        return Layout(mapped, name_of(dtype), shape, strides)
     if device == HOST or device != _native.device_of(address + sum(reach for reach in reaches if reach > 0)):
         raise ValueError("__cuda_array_interface__ does not point to the memory of a usable GPU")
     return Layout(address, name_of(dtype), shape, strides, device, interface.get("stream") or _LEGACY_STREAM)

@@ -1,5 +1,6 @@
 """Reads each library's arrays, and makes results of the same kind. It imports none: a caller's is already loaded."""
 
+import os
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._device_array import DeviceArray
-from ._layout import HOST, Layout, name_of, of_cuda_interface, of_dlpack, of_numpy
+from ._layout import HOST, Layout, await_on_host, name_of, of_cuda_interface, of_dlpack, of_numpy
 
 
 def is_a(array: object, module: str, name: str) -> bool:
@@ -27,8 +28,25 @@ class Operand:
         self.array = array
         if hasattr(array, "__dlpack_device__"):
             self.layout, self._owner = of_dlpack(array)
-        else:
+            return
+        try:
             self.layout = of_cuda_interface(array.__cuda_array_interface__)
+        except ValueError:  # Where CUDA does not start for us, no pointer is known to be a GPU's.
+            if not _native.why_not_open(0):
+                raise
+            self.layout = Layout(0, "", (), (), 0)
+
+    def download(self) -> Any:
+        """A copy on the host, made by the array's own library."""
+        for name in ("copy_to_host", "get", "__array__"):
+            if hasattr(self.array, name):
+                return getattr(self.array, name)()
+        return np.from_dlpack(self.array, device="cpu")
+
+    def upload(self, values: NDArray[Any]) -> Any:
+        """The reverse, where the library has a standard way."""
+        namespace = getattr(self.array, "__array_namespace__", None)
+        return namespace().asarray(values, device=self.array.device) if namespace else values
 
     def empty(self, shape: Sequence[int], dtype: str) -> Any:
         """A contiguous array to write, on the same device."""
@@ -42,11 +60,14 @@ class Operand:
         return self._adopt(result)
 
     def from_numpy(self, values: NDArray[Any]) -> Any:
-        if self.layout.device == HOST:
-            return self._adopt(values)
-        result = self.empty(values.shape, values.dtype.name)
-        _native.copy(of_numpy(values), operand(result).layout)
-        return self._adopt(result)
+        """Values as the caller's kind of array, unless it would wrap them round, as JAX's 32-bit integers do."""
+        result = values
+        if self.layout.device != HOST:
+            result = self.empty(values.shape, values.dtype.name)
+            _native.copy(of_numpy(values), operand(result).layout)
+        adopted = self._adopt(result)
+        narrowed = isinstance(adopted.dtype, np.dtype) and adopted.dtype != values.dtype and values.dtype.kind in "iu"
+        return values if narrowed and not np.array_equal(values.astype(adopted.dtype), values) else adopted
 
     def from_histogram(self, counts: NDArray[np.int64], edges: NDArray[np.float64]) -> tuple[Any, Any]:
         return self.from_numpy(counts), self.from_numpy(edges)
@@ -59,6 +80,12 @@ class Operand:
 class NumpyOperand(Operand):
     def __init__(self, array: Any) -> None:
         self.array = array
+        # Numba's mapped and managed arrays are NumPy's too. A view of one does not say so, but its base does.
+        owner = array
+        while isinstance(owner, np.ndarray) and not hasattr(owner, "__cuda_array_interface__"):
+            owner = owner.base
+        if isinstance(owner, np.ndarray):
+            await_on_host(owner.__cuda_array_interface__)  # type: ignore[attr-defined]
         pixels = np.asarray(array)
         self._pixels = pixels if pixels.dtype.isnative else pixels.astype(pixels.dtype.newbyteorder("="))
         self.layout = of_numpy(self._pixels)
@@ -104,6 +131,10 @@ class CupyOperand(_ViewingOperand):
             result.set(values)
         return result
 
+    def upload(self, values: NDArray[Any]) -> Any:
+        with self.array.device:
+            return self._library.asarray(values)
+
 
 class TorchOperand(_ViewingOperand):
     def __init__(self, array: Any) -> None:
@@ -138,8 +169,44 @@ class TorchOperand(_ViewingOperand):
     def from_numpy(self, values: NDArray[Any]) -> Any:
         return self._library.from_numpy(values).to(self.array.device, non_blocking=True)
 
+    def download(self) -> Any:
+        return self.array.detach().cpu()
+
+    upload = from_numpy
+
+
+class DownloadedOperand(Operand):
+    """Of a GPU that its own library can use and we cannot, as when the driver is older than our CUDA."""
+
+    def __init__(self, on_gpu: Operand, reason: str) -> None:
+        if os.environ.get("ITK_CUDA_EXECUTION", "").lower() == "gpu":
+            raise RuntimeError(reason)
+        self.array, self._on_gpu = on_gpu.array, on_gpu
+        try:
+            self._copy = _in_place(on_gpu.download())
+        except (AttributeError, BufferError, TypeError) as error:
+            name = type(self.array).__name__
+            raise ValueError(f"copy this {name} from the GPU with its own library, because {reason}") from error
+        self.layout = self._copy.layout
+
+    def _adopt(self, result: Any) -> Any:
+        return self._on_gpu.upload(result)
+
+
+#: The devices on which CUDA has started for us.
+_open_devices = {HOST}
+
 
 def operand(array: Any) -> Operand:
+    found = _in_place(array)
+    if (device := found.layout.device) not in _open_devices:
+        if reason := _native.why_not_open(device):
+            return DownloadedOperand(found, reason)
+        _open_devices.add(device)
+    return found
+
+
+def _in_place(array: Any) -> Operand:
     if isinstance(array, np.ndarray):
         return NumpyOperand(array)
     if is_a(array, "cupy", "ndarray"):

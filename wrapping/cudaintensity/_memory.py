@@ -79,7 +79,7 @@ class Image:
         return np.asarray(values, dtype).reshape(*self.layout.shape[: len(self.batch)], *last)
 
 
-def _nothing(dtype: str) -> Bounds:
+def no_extrema(dtype: str) -> Bounds:
     """What stands for the least and the greatest of no values, in an array of this type."""
     return (math.nan, math.nan) if dtype.startswith("float") else (np.iinfo(dtype).max, np.iinfo(dtype).min)
 
@@ -90,7 +90,7 @@ def threshold_array(choices: Sequence[tuple[list[float], int]], dtype: str, sett
         size = settings.classes - 1
         return np.array([values or [math.nan] * size for values, _ in choices], float).reshape(-1, size)
     dtype = _native.computed_type(dtype)
-    missing = _nothing(dtype)[0]
+    missing = no_extrema(dtype)[0]
     return np.array([values[0] if values else missing for values, _ in choices], dtype)
 
 
@@ -137,7 +137,7 @@ def extrema(array: Any, mask: Any, finite: bool) -> Bounds:
 def item_extrema(array: Any, mask: Any, axis: Any) -> tuple[Any, Any]:
     image = Image(array, mask, axis)
     dtype = _native.computed_type(image.layout.dtype)
-    nothing = _nothing(dtype)
+    nothing = no_extrema(dtype)
     found = _native.extrema(image.layout, image.mask, len(image.batch), False)
     both = image.per_item([each if each[0] <= each[1] else nothing for each in found], dtype, 2)
     return image.source.from_numpy(both[..., 0].copy()), image.source.from_numpy(both[..., 1].copy())

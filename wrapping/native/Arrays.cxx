@@ -61,8 +61,8 @@ WriteLuminance(const Layout & colours, const Layout & output)
   const auto   components = static_cast<unsigned int>(all.axes.at(0).size);
   const Output to = Items(output, 0).Write(0);
 
-  const nb::gil_scoped_release released;
-  Pixels pixels(DenseView(all.data, all.type, all.Count() / components, components), {}, { Execution::Host });
+  const WithoutGil released;
+  Pixels           pixels(DenseView(all.data, all.type, all.Count() / components, components), {}, { Execution::Host });
   recipes::ToLuminance(pixels, to);
 }
 

@@ -1,11 +1,11 @@
 #ifndef cudaintensity_Batch_h
 #define cudaintensity_Batch_h
 
-#include "Bindings.h"
+#include "Gil.h"
 
+#include "cudaintensity/Extrema.h"
 #include "cudaintensity/Halves.h"
-
-#include <chrono>
+#include "cudaintensity/Maps.h"
 
 namespace cudaintensity::python
 {
@@ -51,6 +51,7 @@ public:
     {
       (d < batchAxes ? m_Batch : m_First).axes.push_back({ shape[d], strides.at(d) });
     }
+    m_Bools = name == "bool";
     if (name == "float16" || name == "bfloat16")
     {
       m_Half = name == "float16" ? Half::Float16 : Half::BFloat16;
@@ -63,26 +64,31 @@ public:
     return m_Batch.Count();
   }
 
-  /** 16-bit floats are widened into a buffer, which lasts until the next call. */
+  /** 16-bit floats, and bools of which a true one is some other byte than 1, are converted into a buffer that lasts
+   * until the next call. A mask's bools need not be, since only their zeros matter. */
   View
-  Read(std::size_t item, const Options & options)
+  Read(std::size_t item, const Options & options, bool asMask = false)
   {
     View view = At(item);
-    if (!m_Half)
+    if (!m_Half && (!m_Bools || asMask))
     {
       return view;
     }
-    const Location    location{ view.location.device };
-    const std::size_t bytes = view.Count() * sizeof(float);
-    if (!m_Widened)
+    const PixelType type = std::exchange(view.type, m_Half ? PixelType::UInt16 : view.type);
+    const Location  location{ view.location.device };
+    Pixels stored(view, {}, { location.OnDevice() ? Execution::Gpu : Execution::Host, {}, 0, false, options.progress });
+    if (m_Bools && FindExtrema(OnePiece(stored), 1, Infinities::Keep)[0].maximum <= 1)
     {
-      m_Widened = location.OnDevice() ? Allocate(location.device, bytes)
-                                      : std::shared_ptr<void>(new char[bytes], std::default_delete<char[]>());
+      return view;
     }
-    view.type = PixelType::UInt16;
-    Pixels halves(view, {}, { location.OnDevice() ? Execution::Gpu : Execution::Host, {}, 0, false, options.progress });
-    Widen(halves, *m_Half, { m_Widened.get(), PixelType::Float32, location });
-    return DenseView(m_Widened.get(), PixelType::Float32, view.Count(), 1, location);
+    if (const std::size_t bytes = view.Count() * SizeOf(type); !m_Converted)
+    {
+      m_Converted = location.OnDevice() ? Allocate(location.device, bytes)
+                                        : std::shared_ptr<void>(new char[bytes], std::default_delete<char[]>());
+    }
+    const Output converted{ m_Converted.get(), type, location };
+    m_Half ? Widen(stored, *m_Half, converted) : Threshold(stored, { 1 }, converted);
+    return DenseView(m_Converted.get(), type, view.Count(), 1, location);
   }
 
   /** The item must be contiguous. */
@@ -109,30 +115,8 @@ private:
   View                  m_First;
   View                  m_Batch;
   std::optional<Half>   m_Half;
-  std::shared_ptr<void> m_Widened;
-};
-
-/** Throws Python's exception if Ctrl-C has been pressed. It is for code that has released the GIL, and takes that only
- * once in 20 ms. */
-class CtrlC
-{
-public:
-  void
-  operator()()
-  {
-    if (const auto now = std::chrono::steady_clock::now(); now - m_Checked > std::chrono::milliseconds(20))
-    {
-      m_Checked = now;
-      const nb::gil_scoped_acquire gil;
-      if (PyErr_CheckSignals() != 0)
-      {
-        throw nb::python_error();
-      }
-    }
-  }
-
-private:
-  std::chrono::steady_clock::time_point m_Checked = std::chrono::steady_clock::now();
+  bool                  m_Bools = false;
+  std::shared_ptr<void> m_Converted;
 };
 
 /** Calls `visit(pixels, item)` for each item, without the GIL. Ctrl-C stops it. */
@@ -146,13 +130,14 @@ ForEachItem(const Layout &                array,
 {
   Items                items(array, batchAxes);
   std::optional<Items> masks = mask ? std::optional(Items(*mask, batchAxes)) : std::nullopt;
-  CtrlC                ctrlC;
-  options.progress = [&ctrlC](double) { ctrlC(); };
-  const nb::gil_scoped_release released;
+  StopCheck            stop;
+  options.progress = [&stop](double) { stop(); };
+  const WithoutGil released;
   for (std::size_t item = 0; item < items.Count(); ++item)
   {
-    Pixels pixels(
-      items.Read(item, options), masks ? std::optional(Mask{ masks->Read(item, options) }) : std::nullopt, options);
+    Pixels pixels(items.Read(item, options),
+                  masks ? std::optional(Mask{ masks->Read(item, options, true) }) : std::nullopt,
+                  options);
     visit(pixels, item);
   }
 }

@@ -1,4 +1,4 @@
-#include "Bindings.h"
+#include "Gil.h"
 
 #include "cudaintensity/Runtime.h"
 
@@ -75,12 +75,20 @@ BindExchange(nb::module_ & module)
   nb::class_<DeviceMemory>(module, "DeviceMemory")
     .def("__init__",
          [](DeviceMemory * self, int device, std::size_t bytes) {
+           const WithoutGil released;
            new (self) DeviceMemory{ Lend(device, Allocate(device, bytes)), device };
          })
     .def_prop_ro("address",
                  [](const DeviceMemory & self) { return reinterpret_cast<std::uintptr_t>(self.bytes.get()); })
     .def("export", Export);
   module.def("import_dlpack", Import);
+  module.def("why_not_open", WhyNotOpen, nb::call_guard<WithoutGil>());
+  module.def("await_on_host", [](std::uintptr_t address, std::uintptr_t stream) {
+    const WithoutGil released;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return reinterpret_cast<std::uintptr_t>(
+      AwaitOnHost(reinterpret_cast<const void *>(address), reinterpret_cast<Stream>(stream)));
+  });
   module.def("device_of", [](std::uintptr_t address) {
     return DeviceOf(reinterpret_cast<const void *>(address)); // NOLINT(performance-no-int-to-ptr)
   });

@@ -1,4 +1,4 @@
-#include "Bindings.h"
+#include "Gil.h"
 
 #include "cudaintensity/Runtime.h"
 
@@ -20,21 +20,35 @@ NB_MODULE(_native, module) // NOLINT(performance-unnecessary-value-param)
   });
   nb::set_leak_warnings(false); // Arrays that are still alive at exit are no leak.
 
+  StopWorkAtExit();
+
   BindFilters(module);
   BindArrays(module);
   BindThresholds(module);
   BindExchange(module);
 
   module.attr("version") = Version();
-  module.def("why_no_gpu", WhyNoGpu, "Empty when the chosen GPU can be used; otherwise the reason. Starts CUDA.");
+  module.def("why_no_gpu",
+             WhyNoGpu,
+             nb::call_guard<WithoutGil>(),
+             "Empty when the chosen GPU can be used; otherwise the reason. Starts CUDA.");
   module.def("set_device", SetDevice, "device"_a, "Choose the GPU for pixels that are on the host.");
-  module.def(
-    "set_gpu_memory_limit", SetGpuMemoryLimit, "size"_a, "Cap the module's GPU memory, in bytes. 0 is no cap.");
-  module.def("release_gpu_memory", ReleaseGpuMemory, "Give back all pooled and pinned memory that is not in use.");
+  module.def("set_gpu_memory_limit",
+             SetGpuMemoryLimit,
+             "size"_a,
+             nb::call_guard<WithoutGil>(),
+             "Cap the module's GPU memory, in bytes. 0 is no cap.");
+  module.def("release_gpu_memory",
+             ReleaseGpuMemory,
+             nb::call_guard<WithoutGil>(),
+             "Give back all pooled and pinned memory that is not in use.");
   module.def(
     "gpu_memory_usage",
     [] {
-      const MemoryUsage usage = GetGpuMemoryUsage();
+      const MemoryUsage usage = [] {
+        const WithoutGil released;
+        return GetGpuMemoryUsage();
+      }();
       return nb::module_::import_("builtins")
         .attr("dict")("in_use"_a = usage.inUse, "reserved"_a = usage.reserved, "pinned"_a = usage.pinned);
     },

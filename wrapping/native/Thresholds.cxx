@@ -43,12 +43,16 @@ Unpack(const Packed & packed)
   return { ToExtrema(extrema), { ToExtrema(surveyed), unit }, { counts.data(), counts.data() + counts.size() } };
 }
 
-/** An image that its mask leaves empty has no threshold, but no pixel above one either.
- * So with `masked`, that is no error. */
+/** An item of a batch may have no threshold. Nor has an image that its mask leaves empty, but then no pixel is above
+ * one either, so with `masked` that is no error. */
 recipes::Choice
-ChooseAlone(const ThresholdPlan & plan, bool masked)
+ChooseFor(const ThresholdPlan & plan, bool inBatch, bool masked)
 {
-  return masked && plan.GetExtrema().Empty() ? recipes::Choice{} : plan.Choose({}, CtrlC());
+  if (inBatch)
+  {
+    return plan.ChooseIfAny({}, StopCheck());
+  }
+  return masked && plan.GetExtrema().Empty() ? recipes::Choice{} : plan.Choose({}, StopCheck());
 }
 
 /** Each item's thresholds, and with `output` also its mask or labels. */
@@ -72,7 +76,7 @@ ThresholdItems(const Layout &         array,
     pixels.Prefault(to.data, outputs && !to.location.OnDevice() ? pixels.GetView().Count() : 0);
     ThresholdPlan plan = fresh;
     plan.Run(OnePiece(pixels));
-    choices.push_back(batchAxes > 0 ? plan.ChooseIfAny({}, CtrlC()) : ChooseAlone(plan, outputs && mask));
+    choices.push_back(ChooseFor(plan, batchAxes > 0, outputs && mask));
     if (outputs)
     {
       recipes::Segment(pixels, choices.back().thresholds, { request.classes.has_value(), invert }, to);
@@ -121,11 +125,11 @@ public:
   }
 
   [[nodiscard]] Choice
-  Choose(bool masked) const
+  Choose(bool inBatch, bool masked) const
   {
     const auto choose = [&] {
-      const nb::gil_scoped_release released;
-      return ChooseAlone(m_Plan, masked);
+      const WithoutGil released;
+      return ChooseFor(m_Plan, inBatch, masked);
     };
     return ToPython(choose(), m_Type, m_Request);
   }
@@ -185,7 +189,7 @@ BindThresholds(nb::module_ & module)
     .def_prop_ro("done", &ReplayedPlan::Done)
     .def_prop_ro("usual_passes", &ReplayedPlan::UsualPasses)
     .def("measure", &ReplayedPlan::Measure, "array"_a, "mask"_a.none())
-    .def("choose", &ReplayedPlan::Choose, "masked"_a);
+    .def("choose", &ReplayedPlan::Choose, "in_batch"_a, "masked"_a);
 }
 
 } // namespace cudaintensity::python

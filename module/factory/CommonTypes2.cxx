@@ -1,4 +1,0 @@
-#include "CommonTypes.h"
-
-template void
-itk::CudaDetail::OverrideDimension<2>(CudaOverrideList &);
