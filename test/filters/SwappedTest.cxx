@@ -50,15 +50,17 @@ TEST_P(Swapped, EqualBoundsWorkInTheNamedFilterToo)
 
 TEST_P(Swapped, AHistogramWithOddSettingsIsItks)
 {
+  const auto count = [](std::optional<Range> range, double marginalScale) {
+    const auto filter = WithBins(On<ToHistogram::Twin>(Scan()), 8, range);
+    filter->SetMarginalScale(marginalScale);
+    filter->SetNumberOfWorkUnits(1); // With such edges, ITK's counts depend on the order in which its threads end.
+    return CountsOf(filter);
+  };
   for (const Range range : { Range{ 0, 0 }, { 500, 5 }, { 0, HUGE_VAL } })
   {
-    EXPECT_TRUE(IsAsInItk([&] { return CountsOf(WithBins(On<ToHistogram::Twin>(Scan()), 8, range)); }));
+    EXPECT_TRUE(IsAsInItk([&] { return count(range, 100); }));
   }
-  EXPECT_TRUE(IsAsInItk([] {
-    const auto filter = WithBins(On<ToHistogram::Twin>(Scan()), 8);
-    filter->SetMarginalScale(-1);
-    return CountsOf(filter);
-  }));
+  EXPECT_TRUE(IsAsInItk([&] { return count({}, -1); }));
 }
 
 TEST_P(Swapped, AnImageOfNaNGetsItksResults)

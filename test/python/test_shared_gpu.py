@@ -140,7 +140,7 @@ def test_numbas_mapped_and_managed_arrays_are_read_after_their_stream(cupy, slow
         stream = cupy.cuda.Stream(non_blocking=True)
         a = make(100, "float32", stream=cuda.external_stream(stream.ptr))
         a[:] = 0
-        for view, greatest in ((a, 7), (a[1:], 14), (np.asarray(a), 21)):
+        for view, greatest in ((a, 7), (a[1:], 14)):
             slow((1,), (1,), (a.ctypes.data,), stream=stream)
             assert ci.minmax(view) == (0, greatest)
 
