@@ -262,7 +262,7 @@ std::size_t
 Gpu::IdleAllowance() const
 {
   const std::size_t limit = GetGpuMemoryLimit();
-  return std::min({ std::size_t{ 1 } << 30, m_Properties.memory / 16, limit == 0 ? SIZE_MAX : limit });
+  return std::min({ std::size_t{ 2 } << 30, m_Properties.memory / 16, limit == 0 ? SIZE_MAX : limit });
 }
 
 void

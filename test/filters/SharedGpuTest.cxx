@@ -19,7 +19,7 @@ constexpr std::size_t Mebibyte = std::size_t{ 1 } << 20;
 std::size_t
 Allowance()
 {
-  return std::min(1024 * Mebibyte, GetDeviceProperties().memory / 16);
+  return std::min(2048 * Mebibyte, GetDeviceProperties().memory / 16);
 }
 
 /** An image with ITKCudaCommon's interface as it was before version 2.0. */
