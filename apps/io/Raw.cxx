@@ -145,19 +145,35 @@ public:
       using T = decltype(zero);
       std::generate_n(reinterpret_cast<T *>(pixels), count * header.components, [this] { return Next<T>(); });
     });
+    if (m_SawComma && first + count == header.Count() && ToNumber(NextWord()))
+    {
+      throw Error("it holds more numbers than its " + SizeText(header.geometry) +
+                  " pixels. A comma separates two numbers, so a fraction needs a decimal point");
+    }
   }
 
 private:
-  template <typename T>
-  T
-  Next()
+  /** Empty at the end of the file. */
+  std::string
+  NextWord()
   {
     std::string word;
-    const auto  separates = [](int letter) { return letter == ',' || std::isspace(letter) != 0; };
+    const auto  separates = [this](int letter) {
+      m_SawComma |= letter == ',';
+      return letter == ',' || std::isspace(letter) != 0;
+    };
     for (int letter = 0; (letter = m_Text.rdbuf()->sbumpc()) != EOF && (word.empty() || !separates(letter));)
     {
       word.append(separates(letter) ? 0 : 1, static_cast<char>(letter));
     }
+    return word;
+  }
+
+  template <typename T>
+  T
+  Next()
+  {
+    const std::string           word = NextWord();
     const std::optional<Number> value = ToNumber(word);
     if (!value || (std::is_integral_v<T> &&
                    !(*value >= std::numeric_limits<T>::lowest() && *value <= std::numeric_limits<T>::max())))
@@ -171,6 +187,7 @@ private:
   std::ifstream  m_Text;
   std::streamoff m_Begin;
   std::size_t    m_Parsed = 0;
+  bool           m_SawComma = false;
 };
 
 class RawReader : public Reader

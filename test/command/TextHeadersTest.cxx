@@ -95,6 +95,8 @@ TEST_F(MetaImage, PixelsMayFollowAnotherHeaderOrBeText)
   }
   SaveMeta("in.mhd", "2 1", "BinaryData = False\nElementDataFile = LOCAL\n1 300");
   EXPECT_TRUE(Refuses({ "minmax", "in.mhd" }, "'300' is no uint8"));
+  SaveMeta("in.mhd", "2 1", "BinaryData = False\nElementDataFile = LOCAL\n1,5 2");
+  EXPECT_TRUE(Refuses({ "minmax", "in.mhd" }, "needs a decimal point"));
 }
 
 TEST_F(Nrrd, PixelsMayBeAnywhereAndInAnyCommonEncoding)
