@@ -46,6 +46,10 @@ ExecutorTest::TearDown()
 {
   EXPECT_EQ(GetGpuMemoryUsage().inUse, 0U);
   EXPECT_TRUE(!g_Simulator || g_Simulator->Left());
+  if (g_Simulator)
+  {
+    ReleaseGpuMemory(); // Lent memory is taken back lazily, and the simulator is about to go.
+  }
   setenv(Variable, NameOf(g_Requested), 1);
   InstallDevice(nullptr);
   SetDevice(0);
