@@ -86,8 +86,8 @@ BindExchange(nb::module_ & module)
   module.def("await_on_host", [](std::uintptr_t address, std::uintptr_t stream) {
     const WithoutGil released;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    return reinterpret_cast<std::uintptr_t>(
-      AwaitOnHost(reinterpret_cast<const void *>(address), reinterpret_cast<Stream>(stream)));
+    const auto * host = AwaitOnHost(reinterpret_cast<const void *>(address), reinterpret_cast<Stream>(stream));
+    return reinterpret_cast<std::uintptr_t>(host);
   });
   module.def("device_of", [](std::uintptr_t address) {
     return DeviceOf(reinterpret_cast<const void *>(address)); // NOLINT(performance-no-int-to-ptr)
