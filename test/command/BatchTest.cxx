@@ -9,14 +9,7 @@ namespace cudaintensity::test
 namespace
 {
 
-/** Starts with a small image, in.mha. */
-class Batch : public InFolder
-{
-protected:
-  Batch() { Save("in.mha", m_Scan); }
-
-  const Scan m_Scan = RandomScan({ 20, 10 }, PixelType::UInt8);
-};
+using Batch = WithSmallImage;
 
 TEST_F(Batch, ABadFileIsReportedAndTheRestGoOn)
 {

@@ -124,6 +124,15 @@ SaveDicom(const std::string & file, const Scan & scan, std::map<std::uint32_t, s
 Scan
 SliceOf(const Scan & volume, std::size_t slice);
 
+/** Starts with a small image, in.mha. */
+class WithSmallImage : public InFolder
+{
+protected:
+  WithSmallImage() { Save("in.mha", m_Scan); }
+
+  const Scan m_Scan = RandomScan({ 20, 10 }, PixelType::UInt8);
+};
+
 } // namespace cudaintensity::test
 
 #endif

@@ -6,14 +6,7 @@ namespace cudaintensity::test
 namespace
 {
 
-/** Starts with a small image, in.mha. */
-class Usage : public InFolder
-{
-protected:
-  Usage() { Save("in.mha", m_Scan); }
-
-  const Scan m_Scan = RandomScan({ 20, 10 }, PixelType::UInt8);
-};
+using Usage = WithSmallImage;
 
 TEST_F(Usage, AMaskOfAnotherSizeOrGeometryIsRefused)
 {
