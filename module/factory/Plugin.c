@@ -40,15 +40,17 @@ FileNamed(const char * name)
   return file;
 }
 
-/** The file whose code is looking up `itkLoad`. The frames before its own are those of the look-up. */
+/** The file whose code is looking up `itkLoad`. The frames before its own are those of the look-up, and
+ * of any library that wraps the C library's functions, as a sanitizer or a profiler does. */
 static const struct link_map *
 Caller(void)
 {
-  const struct link_map * const between[] = {
-    FileAt((const void *)FileAt), FileNamed(LIBC_SO), FileNamed(LIBDL_SO), FileNamed(LD_SO), FileNamed(ITK_SYSTEM)
-  };
-  void *    frames[32];
-  const int depth = backtrace(frames, 32);
+  const struct link_map * const between[] = { FileAt((const void *)FileAt), FileAt((const void *)backtrace),
+                                              FileAt((const void *)dlsym),  FileNamed(LIBC_SO),
+                                              FileNamed(LIBDL_SO),          FileNamed(LD_SO),
+                                              FileNamed(ITK_SYSTEM) };
+  void *                        frames[32];
+  const int                     depth = backtrace(frames, 32);
   for (int frame = 0; frame < depth; ++frame)
   {
     const struct link_map * file = FileAt(frames[frame]);
