@@ -37,6 +37,26 @@ SamplePixels(const TImage & image, const Workload & workload)
   return samples;
 }
 
+/** Our filter, set to run in one `way`, or with "itk" its twin. */
+template <typename TFilter, typename TInput>
+typename TFilter::Twin::Pointer
+NewFilter(const TInput * input, const std::string & way)
+{
+  typename TFilter::Twin::Pointer filter = TFilter::Twin::New();
+  if (way != "itk")
+  {
+    const auto ours = TFilter::New();
+    ours->SetExecution(way == "auto" || way == "host" ? ParseExecution(way) : Execution::Gpu);
+    if constexpr (std::is_base_of_v<itk::CudaThresholdFilterBase, TFilter>)
+    {
+      ours->SetNumberOfStreamDivisions(way == "streamed" ? 8 : 1);
+    }
+    filter = ours;
+  }
+  filter->SetInput(input);
+  return filter;
+}
+
 /** Sets up the filters of one workload, in one way, on images of one kind. */
 template <typename TImage>
 class FilterSetUp
@@ -72,25 +92,6 @@ private:
   using Reals =
     typename TImage::template RebindImageType<std::conditional_t<std::is_same_v<Pixel, double>, double, float>>;
 
-  template <typename TFilter, typename TInput>
-  typename TFilter::Twin::Pointer
-  New(const TInput * input) const
-  {
-    typename TFilter::Twin::Pointer filter = TFilter::Twin::New();
-    if (m_Way != "itk")
-    {
-      const auto ours = TFilter::New();
-      ours->SetExecution(m_Way == "auto" || m_Way == "host" ? ParseExecution(m_Way) : Execution::Gpu);
-      if constexpr (std::is_base_of_v<itk::CudaThresholdFilterBase, TFilter>)
-      {
-        ours->SetNumberOfStreamDivisions(m_Way == "streamed" ? 8 : 1);
-      }
-      filter = ours;
-    }
-    filter->SetInput(input);
-    return filter;
-  }
-
   template <typename TFilter, typename TNumbers>
   Trial
   ImageTrial(const TFilter & filter, const TNumbers & numbers) const
@@ -109,7 +110,7 @@ private:
   Trial
   Otsu(const TInput * input) const
   {
-    const auto filter = New<itk::CudaOtsuThresholdImageFilter<TInput, Bytes>>(input);
+    const auto filter = NewFilter<itk::CudaOtsuThresholdImageFilter<TInput, Bytes>>(input, m_Way);
     filter->SetMaskImage(m_Mask);
     return ImageTrial(filter, [filter] { return std::vector{ static_cast<double>(filter->GetThreshold()) }; });
   }
@@ -117,7 +118,8 @@ private:
   Trial
   Log(const TImage * input) const
   {
-    return ImageTrial(New<itk::CudaLogImageFilter<TImage, Reals>>(input), [] { return std::vector<double>(); });
+    return ImageTrial(NewFilter<itk::CudaLogImageFilter<TImage, Reals>>(input, m_Way),
+                      [] { return std::vector<double>(); });
   }
 
   Trial
@@ -127,20 +129,20 @@ private:
     {
       if (m_Workload.operation == "chain")
       {
-        const auto log = New<itk::CudaLogImageFilter<TImage, TImage>>(input);
+        const auto log = NewFilter<itk::CudaLogImageFilter<TImage, TImage>>(input, m_Way);
         log->ReleaseDataFlagOn();
         const Trial otsu = Otsu(log->GetOutput());
         return { [log, otsu] { otsu.run(); }, [otsu] { return Result{ {}, otsu.result().pixels }; } };
       }
       if (m_Workload.operation == "multiotsu")
       {
-        const auto filter = New<itk::CudaOtsuMultipleThresholdsImageFilter<TImage, Bytes>>(input);
+        const auto filter = NewFilter<itk::CudaOtsuMultipleThresholdsImageFilter<TImage, Bytes>>(input, m_Way);
         filter->SetNumberOfHistogramBins(m_Workload.bins);
         filter->SetNumberOfThresholds(4);
         return ImageTrial(filter, [filter] { return filter->GetThresholds(); });
       }
     }
-    const auto filter = New<itk::CudaMinimumMaximumImageFilter<TImage>>(input);
+    const auto filter = NewFilter<itk::CudaMinimumMaximumImageFilter<TImage>>(input, m_Way);
     return { [filter] { filter->Update(); },
              [filter] {
                return Result{ { static_cast<double>(filter->GetMinimum()),
@@ -151,10 +153,10 @@ private:
   Trial
   Histogram(const TImage * input) const
   {
-    auto filter = New<itk::CudaImageToHistogramFilter<TImage>>(input);
+    auto filter = NewFilter<itk::CudaImageToHistogramFilter<TImage>>(input, m_Way);
     if (m_Mask)
     {
-      const auto masked = New<itk::CudaMaskedImageToHistogramFilter<TImage, Bytes>>(input);
+      const auto masked = NewFilter<itk::CudaMaskedImageToHistogramFilter<TImage, Bytes>>(input, m_Way);
       masked->SetMaskImage(m_Mask);
       filter = masked;
     }

@@ -28,6 +28,11 @@ TrialsOf(const Workload & workload, const std::string & way)
   {
     return CubTrials(workload);
   }
+  if (std::find(IntensityOperations.begin(), IntensityOperations.end(), workload.operation) !=
+      IntensityOperations.end())
+  {
+    return IntensityTrials(workload, way);
+  }
   return Dispatch(workload.type, [&](auto zero) -> Trials {
     using T = decltype(zero);
     if constexpr (sizeof(T) == 1 ? std::is_unsigned_v<T> : std::is_signed_v<T>)
@@ -111,7 +116,7 @@ Register(const Workload & workload, const std::vector<std::string> & ways)
     // ITK takes most of a second to count a large image, which needs no warming up.
     const bool slow = way == "itk" && large && workload.operation != "minmax" && workload.operation != "log";
     const bool quick = !large || way == "resident" || way == "cub";
-    const int  slowRuns = workload.size == Volume ? 3 : 1;
+    const int  slowRuns = workload.size == Volume && workload.operation != "matching" ? 3 : 1;
     Register(
       workload.Name() + '/' + way,
       slow ? slowRuns : (quick ? 15 : 9),
@@ -160,6 +165,26 @@ RegisterHostImages()
   {
     Register({ "histogram", type, Volume }, { "capped" });
     Register({ "otsu", type, Volume }, { "capped", "streamed" });
+  }
+}
+
+void
+RegisterIntensityFilters()
+{
+  constexpr Size odd{ 509, 515, 480 };
+  for (const std::string operation : IntensityOperations)
+  {
+    if (operation != "branch")
+    {
+      Register({ operation, PixelType::Float32, Volume }, { "resident" });
+      Register({ operation, PixelType::Float32, odd }, { "resident" });
+      Register({ operation, PixelType::Int16, Volume }, { "resident" });
+    }
+    Register({ operation, PixelType::Float32, Volume }, { "itk", "gpu", "host", "auto" });
+    for (const Size & size : { Size{ 64, 64, 1 }, Size{ 512, 512, 1 }, Size{ 257, 255, 31 } })
+    {
+      Register({ operation, PixelType::Int16, size }, { "itk", "auto" });
+    }
   }
 }
 
@@ -230,6 +255,7 @@ try
     Register("floor/" + what + '/' + std::to_string(bytes), 15, true, [=] { return FloorTrials(what, bytes); });
   }
   RegisterResidentImages();
+  RegisterIntensityFilters();
   RegisterHostImages();
   benchmark::RunSpecifiedBenchmarks();
   return 0;

@@ -8,10 +8,15 @@
 namespace cudaintensity::bench
 {
 
+/** The last is Otsu, and then a mask filter of the same image. */
+inline constexpr std::array IntensityOperations{
+  "statistics", "rescale", "window", "cast", "mask", "matching", "branch"
+};
+
 /** One job, whoever does it. */
 struct Workload
 {
-  /** otsu, multiotsu, histogram, minmax, log, or chain, which is log and then Otsu. */
+  /** otsu, multiotsu, histogram, minmax, log, or one of IntensityOperations; or chain, which is log and then Otsu. */
   std::string                operation;
   PixelType                  type;
   std::array<std::size_t, 3> size;
@@ -78,6 +83,10 @@ using Trials = std::function<Trial()>;
 template <typename TPixel>
 Trials
 FilterTrials(const Workload & workload, const std::string & way);
+
+/** As FilterTrials, for the IntensityOperations. */
+Trials
+IntensityTrials(const Workload & workload, const std::string & way);
 
 /** The same job from CUB's algorithms, on pixels in GPU memory. */
 Trials

@@ -175,6 +175,35 @@ def _gpu_ways(operation: str, array: NDArray[Any]) -> Iterator[Way]:
         yield _each("PyTorch on gpu", job, *tensors, wait=wait)
 
 
+def _statistics_ways(operation: str, array: NDArray[Any]) -> Iterator[Way]:
+    def peer(library: Any) -> Callable[[Any], Any]:
+        if operation == "percentile":
+            return lambda a: library.percentile(a, [1, 99])
+        return lambda a: (a.min(), a.max(), a.mean(dtype=float), a.std(dtype=float, ddof=1))
+
+    ours = (lambda a: cudaintensity.percentile(a, [1, 99])) if operation == "percentile" else cudaintensity.statistics
+    yield _each("numpy", ours, array)
+    yield _each("NumPy on host", peer(np), array)
+    if _has("cupy"):
+        import cupy
+
+        copies = [cupy.asarray(array) for _ in range(4)]
+        yield _each("cupy", ours, *copies)
+        yield _each("CuPy on gpu", peer(cupy), *copies, wait=cupy.cuda.Device().synchronize)
+
+
+def measure_statistics(results: dict[str, Any]) -> None:
+    """Adds the statistics and two percentiles of a volume and of a slice."""
+    for dtype, depth in (("float32", 512), ("int16", 512), ("float32", 1)):
+        array = _scan(dtype, depth)
+        part = array[:8]
+        if not np.array_equal(cudaintensity.percentile(part, [1, 99]), np.percentile(part.astype(float), [1, 99])):
+            results["wrong"].append(f"Python's percentiles of {part.shape} {dtype}")
+        for operation in ("statistics", "percentile"):
+            ways = results["times"].setdefault(f"{operation}/{dtype}/512x512x{depth}/scan/0/plain", {})
+            ways.update({name: _median_ms(set_up) for name, set_up in _statistics_ways(operation, array)})
+
+
 def _agrees_with_itk(array: NDArray[Any]) -> bool:
     """On one tile of a volume, which has the whole one's threshold."""
     import itk
@@ -189,6 +218,7 @@ def measure(results: dict[str, Any]) -> None:
     """Adds to the C++ benchmark's results."""
     code = "import time; t = time.perf_counter(); import cudaintensity; print(time.perf_counter() - t)"
     results["import_s"] = min(float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(3))
+    measure_statistics(results)
     kinds = [_host_ways, _itk_ways, *([_gpu_ways] if _has("cupy") else [])]
     for dtype in _RANGES:
         for depth in (512, 1):

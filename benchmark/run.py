@@ -4,6 +4,7 @@ import argparse
 import importlib.util
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -29,8 +30,8 @@ def time_cpp(programs: Path, environment: dict[str, str], pattern: str) -> dict[
         elif entry.get("aggregate_name", "median") == "median":
             times[workload][way] = entry["real_time"]
             transfers[name] = (entry["uploads"], entry["downloads"])
-    chain = [counts for name, counts in transfers.items() if name.startswith("chain/") and name.endswith("/gpu")]
-    return {"context": report["context"], "times": times, "wrong": sorted(wrong), "chain": chain}
+    chains = {name: counts for name, counts in transfers.items() if re.fullmatch("(chain|branch)/.*/gpu", name)}
+    return {"context": report["context"], "times": times, "wrong": sorted(wrong), "chains": chains}
 
 
 def print_report(results: dict[str, Any]) -> None:
@@ -40,8 +41,8 @@ def print_report(results: dict[str, Any]) -> None:
     for what in ("read", "copy", "upload", "download"):
         ((size, ms),) = times[f"floor/{what}"].items()
         print(f"{what}: {int(size) / ms / 1e6:.0f} GB/s")
-    for uploads, downloads in results["chain"]:
-        print(f"log then Otsu: {uploads:.0f} upload, {downloads:.0f} download")
+    for name, (uploads, downloads) in results["chains"].items():
+        print(f"{name}: {uploads:.0f} upload, {downloads:.0f} download")
     if "import_s" in results:
         print(f"import cudaintensity: {results['import_s']:.2f} s (target 0.3)")
     rows = sorted(targets.rows(times), key=lambda row: row.group)

@@ -12,6 +12,8 @@ _OVER_ITK = {
     "minmax": {"uint8": 2, "int16": 2, "float32": 2},
     "log": {"uint8": 5, "int16": 5, "float32": 5},
 }
+#: How many times its floor each intensity filter may take on floats.
+_INTENSITY = {"statistics": 1.2, "rescale": 1.2, "window": 1.2, "cast": 1.2, "mask": 1.2, "matching": 1.5}
 
 #: Milliseconds, by workload and then by way.
 Times = dict[str, dict[str, float]]
@@ -55,6 +57,10 @@ def floor_ms(workload: str, times: Times) -> float:
         read, copied = read * (1 if width <= 2 else 2), count * (width + 1)
     elif operation == "log":
         read, copied = 0, count * (width + (8 if dtype == "float64" else 4))
+    elif operation in _INTENSITY and operation != "statistics":
+        # Matching reads the source and the reference twice each, and its output once for that one's histogram.
+        read = count * {"rescale": width, "mask": 1, "matching": 5 * width}.get(operation, 0)
+        copied = count * (6 if operation == "cast" else 2 * width)
     gibibyte = 2**30
     return (read * times["floor/read"][str(gibibyte)] + copied / 2 * times["floor/copy"][str(gibibyte)]) / gibibyte
 
@@ -67,6 +73,8 @@ def _resident(workload: str, ways: dict[str, float], times: Times) -> Iterator[R
     over_cub: float | None
     if operation == "histogram" and (bins == "65536" or variant != "plain"):
         group, within, over_cub = "65,536 bins, joint or masked, on the GPU", 1.5, 3
+    elif operation in _INTENSITY:
+        within, over_cub = _INTENSITY[operation] if dtype == "float32" else None, None
     elif operation == "otsu":
         within, over_cub = (None, 2) if dtype == "int16" else (1.3, None)
     else:
@@ -86,6 +94,8 @@ def _host_images(workload: str, ways: dict[str, float]) -> Iterator[Row]:
             yield Row(f"{operation}, host to host", workload, ways["gpu"], "ITK", ways["itk"], target)
         if "host" in ways and usual and operation in ("otsu", "histogram"):
             yield Row("host executor", workload, ways["host"], "ITK", ways["itk"], 10)
+        elif "host" in ways and usual and operation in _INTENSITY:
+            yield Row("host executor", workload, ways["host"], "ITK", ways["itk"], 2)
         if "auto" in ways:
             yield Row("default settings", workload, ways["auto"], "ITK", ways["itk"], 1)
     for way in ("capped", "streamed"):
@@ -108,6 +118,7 @@ def _python(workload: str, ways: dict[str, float]) -> Iterator[Row]:
                 stated = {"CuPy on host": 6, "cuCIM on host": 6, "CuPy on gpu": 5, "cuCIM on gpu": 10}
                 least = 1 if name in ("itk", "scikit-image", "cuCIM") else None
                 target = stated.get(peer, least) if otsu else least
+                target = 5 if workload.startswith("percentile/") and VOLUME in workload and place == "gpu" else target
                 yield Row("Python beside its peers", f"{workload} {ours}", ways[ours], name, ms, target)
 
 

@@ -49,7 +49,7 @@ protected:
     {
       itkExceptionMacro("Call SetBinCounter first.");
     }
-    typename Self::Passes passes(*this, this->GetPassInputs(), 1, cudaintensity::Affinity::BySize);
+    typename Self::PassRunner passes(*this, this->GetPassInputs(), 1, cudaintensity::Affinity::BySize);
     m_Counts = CountBins(passes.Over(regions), m_BinCounter);
   }
 

@@ -2,7 +2,7 @@
 #define itkCudaFilter_h
 
 #include "itkCudaFilterBase.h"
-#include "itkCudaPasses.h"
+#include "detail/itkCudaPassRunner.h"
 
 /** Declares the members that ITK expects of every concrete filter. */
 #define itkCudaFilterMacro(name)                                                                                       \
@@ -15,6 +15,15 @@
 
 namespace itk
 {
+namespace CudaDetail
+{
+
+template <typename TFilter, typename = void>
+constexpr bool MayRunInPlace = false;
+template <typename TFilter>
+inline constexpr bool MayRunInPlace<TFilter, std::void_t<decltype(&TFilter::CanRunInPlace)>> = true;
+
+} // namespace CudaDetail
 
 /** \class CudaFilter
  * \brief Joins a CPU twin to CudaFilterBase.
@@ -50,7 +59,7 @@ public:
     this->ResetOnFailure([this, output] { TTwin::PropagateRequestedRegion(output); });
   }
 
-  /** Likewise. It takes a CUDA producer's pixels on the GPU, where that is safe. */
+  /** Likewise. CUDA filters upstream hand their pixels over on the GPU, where that is safe. */
   void
   UpdateOutputData(DataObject * output) override
   {
@@ -74,6 +83,20 @@ protected:
   BeforePullingInputs()
   {}
 
+  /** As ITK's, but within a hand-over an input lasts until its last reader has run. */
+  void
+  ReleaseInputs() override
+  {
+    this->ReleaseReadInputs();
+    if constexpr (CudaDetail::MayRunInPlace<TTwin>)
+    {
+      if (this->GetRunningInPlace())
+      {
+        TTwin::ReleaseInputs();
+      }
+    }
+  }
+
   /** True for a user's subclass. */
   [[nodiscard]] bool
   RunsUserCode() const override
@@ -87,13 +110,6 @@ protected:
   {
     TTwin::PrintSelf(os, indent);
     this->PrintExecution(os, indent);
-  }
-
-private:
-  DataObject *
-  GetHandOverInput() override
-  {
-    return this->ProcessObject::GetInput("MaskImage") == nullptr ? this->GetPrimaryInput() : nullptr;
   }
 };
 

@@ -1,7 +1,7 @@
 #ifndef itkCudaFilterBase_h
 #define itkCudaFilterBase_h
 
-#include "cudaintensity/Runtime.h"
+#include "detail/itkCudaHandOver.h"
 #include "itkImageBase.h"
 #include "itkProcessObject.h"
 
@@ -18,7 +18,7 @@ namespace CudaDetail
 {
 
 template <unsigned int VDimension>
-class Passes;
+class PassRunner;
 
 /** Calls `function`, and turns the library's errors into ITK's. */
 template <typename TFunction>
@@ -63,18 +63,6 @@ DistrustPieces(ProcessObject & filter, std::set<const DataObject *> & seen)
   }
 }
 
-/** A consumer's request for its input's pixels on the GPU. It lives on the stack, for one update. */
-struct HandOver
-{
-  /** The consumer will release the image, so it need not reach the host. */
-  bool mayStayOnDevice = false;
-  /** The image's buffered region on `device`, or null if the producer left it on the host alone. */
-  std::shared_ptr<void> pixels{};
-  int                   device = cudaintensity::Location::Host;
-  /** The image's host buffer was not written. */
-  bool stayedOnDevice = false;
-};
-
 } // namespace CudaDetail
 
 /** \class CudaFilterBase
@@ -82,7 +70,7 @@ struct HandOver
  *
  * A `dynamic_cast` to this class tells whether a factory has swapped a filter.
  * \ingroup CudaIntensity */
-class CUDAINTENSITY_EXPORT CudaFilterBase
+class CUDAINTENSITY_EXPORT CudaFilterBase : public CudaDetail::HandOver::Party
 {
 public:
   ITK_DISALLOW_COPY_AND_MOVE(CudaFilterBase);
@@ -118,24 +106,13 @@ protected:
   explicit CudaFilterBase(ProcessObject & filter)
     : m_Filter(filter)
   {}
-  virtual ~CudaFilterBase() = default;
+  ~CudaFilterBase() override = default;
 
   /** This object, as its other base. */
   [[nodiscard]] ProcessObject &
   GetFilter() const
   {
     return m_Filter;
-  }
-
-  /** Whether an update runs code that is not ours, which might touch the pixels on the host. */
-  [[nodiscard]] virtual bool
-  RunsUserCode() const = 0;
-
-  /** Whether this filter releases an input once it has read it. */
-  [[nodiscard]] virtual bool
-  WillRelease(const DataObject & input) const
-  {
-    return input.ShouldIReleaseData();
   }
 
   /** Whether a factory made this filter, for code that asked for its twin. */
@@ -178,20 +155,9 @@ protected:
         throw;
       }
     }
-    CudaDetail::WithItkExceptions(m_Filter.GetNameOfClass(), cudaintensity::GetDevice); // A bad setting is not input.
+    CudaDetail::WithItkExceptions(m_Filter.GetNameOfClass(), cudaintensity::GetDevice); // Throws for a bad setting.
 
-    // The twin knows only the host, so an input that stayed on the GPU is computed again.
-    if (m_Downstream != nullptr)
-    {
-      *m_Downstream = {};
-    }
-    if (m_Upstream != nullptr && std::exchange(*m_Upstream, {}).stayedOnDevice)
-    {
-      DataObject & input = *this->GetHandOverInput();
-      input.ReleaseData();
-      input.PropagateRequestedRegion();
-      input.UpdateOutputData();
-    }
+    this->LeaveHandOver();
     m_LastExecution = CudaExecution::Host;
 
     // The filters that the twin makes for itself must be ITK's too.
@@ -199,6 +165,20 @@ protected:
     const std::shared_ptr<bool> restore(&suspended,
                                         [before = std::exchange(suspended, true)](bool * flag) { *flag = before; });
     twin();
+  }
+
+  /** Releases the inputs as WillRelease says, but for those that another filter of the hand-over has yet to read. */
+  void
+  ReleaseReadInputs()
+  {
+    for (const DataObject::Pointer & input : m_Filter.GetInputs())
+    {
+      const bool release = input && this->WillRelease(*input);
+      if (m_HandOver != nullptr ? m_HandOver->Finish(*this, input, release) : release)
+      {
+        input->ReleaseData();
+      }
+    }
   }
 
   /** Throws ProcessAborted if the filter has been told to abort. */
@@ -211,7 +191,7 @@ protected:
     }
   }
 
-  /** Runs `ProcessObject::UpdateOutputData`, taking over the producer's device buffer where that is safe.
+  /** Runs `ProcessObject::UpdateOutputData`, within a hand-over.
    * If it throws, every output is out of date. */
   void
   UpdateGuarded(const std::function<void()> & update)
@@ -224,7 +204,7 @@ protected:
         releaseFlags.emplace_back(input, input->GetReleaseDataFlag());
       }
     }
-    const HandOverScope handOver(*this);
+    const CudaDetail::HandOver handOver(m_Filter);
     m_LastExecution = CudaExecution::Host;
     try
     {
@@ -257,80 +237,45 @@ protected:
 
 private:
   template <unsigned int VDimension>
-  friend class CudaDetail::Passes;
+  friend class CudaDetail::PassRunner;
   friend class CudaOverrideList;
 
-  /** The image that a hand-over would carry; null if the filter has a mask too. */
-  virtual DataObject *
-  GetHandOverInput() = 0;
-
-  /** Opens a request to the producer of a consumer's input, unless someone could touch the pixels between the two. */
-  class HandOverScope
+  [[nodiscard]] bool
+  MayUseGpu() const override
   {
-  public:
-    ITK_DISALLOW_COPY_AND_MOVE(HandOverScope);
+    return this->GetExecution() != CudaExecution::Host;
+  }
 
-    explicit HandOverScope(CudaFilterBase & consumer)
-      : m_Consumer(consumer)
-      , m_Image(consumer.GetHandOverInput())
-      , m_Source(m_Image ? m_Image->GetSource() : nullptr)
+  /** Prepares for the twin, which knows only the host: an input that stayed on the GPU is computed again. */
+  void
+  LeaveHandOver()
+  {
+    if (m_HandOver == nullptr)
     {
-      auto * producer = dynamic_cast<CudaFilterBase *>(m_Source.GetPointer());
-      if (producer != nullptr && consumer.GetExecution() != CudaExecution::Host && !consumer.RunsUserCode() &&
-          !producer->RunsUserCode() && !IsObserved(consumer.m_Filter) && !IsObserved(*m_Source) &&
-          !IsObserved(*m_Image) && !this->HasOtherSources())
+      return;
+    }
+    for (const auto & images : { m_Filter.GetInputs(), m_Filter.GetOutputs() })
+    {
+      std::for_each(images.begin(), images.end(), [this](DataObject * image) { m_HandOver->Withdraw(image); });
+    }
+    // Updating one input may release another, so check them all twice.
+    for (int turn = 0; turn < 2; ++turn)
+    {
+      for (const DataObject::Pointer & input : m_Filter.GetInputs())
       {
-        m_Request.mayStayOnDevice = consumer.WillRelease(*m_Image);
-        m_Producer = producer;
-        producer->m_Downstream = consumer.m_Upstream = &m_Request;
+        if (input && input->GetDataReleased())
+        {
+          input->PropagateRequestedRegion();
+          input->UpdateOutputData();
+        }
       }
     }
-
-    ~HandOverScope()
-    {
-      if (m_Producer != nullptr)
-      {
-        m_Producer->m_Downstream = m_Consumer.m_Upstream = nullptr;
-      }
-      if (m_Request.stayedOnDevice)
-      {
-        m_Image->ReleaseData();
-      }
-    }
-
-  private:
-    static bool
-    IsObserved(const Object & object)
-    {
-      return object.HasObserver(StartEvent()) || object.HasObserver(ProgressEvent()) ||
-             object.HasObserver(EndEvent()) || object.HasObserver(AbortEvent()) || object.HasObserver(ModifiedEvent());
-    }
-
-    /** Updating another input runs other filters, which may read the image. */
-    [[nodiscard]] bool
-    HasOtherSources() const
-    {
-      int sources = 0;
-      for (const DataObject::Pointer & input : m_Consumer.m_Filter.GetInputs())
-      {
-        sources += input && input->GetSource();
-      }
-      return sources > 1;
-    }
-
-    CudaFilterBase &       m_Consumer;
-    DataObject::Pointer    m_Image;
-    ProcessObject::Pointer m_Source;
-    CudaFilterBase *       m_Producer = nullptr;
-    CudaDetail::HandOver   m_Request;
-  };
+  }
 
   ProcessObject &              m_Filter;
   std::optional<CudaExecution> m_Execution{};
   CudaExecution                m_LastExecution = CudaExecution::Auto;
   bool                         m_SwappedIn = false;
-  CudaDetail::HandOver *       m_Upstream = nullptr;
-  CudaDetail::HandOver *       m_Downstream = nullptr;
 };
 
 } // namespace itk

@@ -1,7 +1,7 @@
 #ifndef itkCudaHistogramFilter_h
 #define itkCudaHistogramFilter_h
 
-#include "itkCudaHistogramConversion.h"
+#include "detail/itkCudaHistogramConversion.h"
 #include "itkCudaSinkFilter.h"
 
 namespace itk
@@ -133,8 +133,9 @@ protected:
                                                   valueOf(this->GetHistogramBinMaximumInput()) };
     CudaDetail::WithItkExceptions(this->GetNameOfClass(), [&] { settings.CheckSafe(); });
     settings.Check();
-    typename CudaHistogramFilter::Passes passes(*this, inputs, settings.CountPasses(), cudaintensity::Affinity::BySize);
-    const cudaintensity::Histogram       histogram = settings.Compute(passes.Over(regions));
+    typename CudaHistogramFilter::PassRunner passes(
+      *this, inputs, settings.CountPasses(), cudaintensity::Affinity::BySize);
+    const cudaintensity::Histogram histogram = settings.Compute(passes.Over(regions));
     if (this->IsSwappedIn() && histogram.Empty() && !IsInteger(settings.type))
     {
       // The twin counts NaN, and the calculator that reads this histogram would throw for want of any count.

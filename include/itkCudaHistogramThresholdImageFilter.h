@@ -2,7 +2,7 @@
 #define itkCudaHistogramThresholdImageFilter_h
 
 #include "itkCudaThresholdFilter.h"
-#include "itkCudaThresholdSelection.h"
+#include "detail/itkCudaThresholdSelection.h"
 #include "itkHistogramThresholdImageFilter.h"
 
 namespace itk
@@ -28,7 +28,7 @@ ExplainEmptyHistogram(CudaFilterBase &           filter,
   {
     throw cudaintensity::InvalidArgument(preamble + "all are NaN or infinite");
   }
-  Passes<VDimension> passes(filter, { inputs.mask }, 0, cudaintensity::Affinity::Host);
+  PassRunner<VDimension> passes(filter, { inputs.mask }, 0, cudaintensity::Affinity::Host);
   const auto [least, greatest] = cudaintensity::MinimumMaximum(passes.Over(Split(region, divisions)));
   if (least != 0 || greatest != 0 || !maskOutput)
   {
@@ -89,11 +89,11 @@ protected:
     }
     this->RunOrLeaveToTwin(
       [this] {
-        cudaintensity::CheckBins({ this->GetNumberOfHistogramBins() }, "NumberOfHistogramBins");
-        this->Run({ cudaintensity::PassesForHistogram(Type, 1),
-                    [this](const cudaintensity::Pieces & pieces) { this->Choose(pieces); },
-                    [this](auto & pixels, const auto & output) { this->Apply(pixels, output); },
-                    this->GetMaskOutput() });
+        // ITK counts the pixels where the mask equals MaskValue, but keeps the output wherever the mask is not zero.
+        const auto keep = this->GetMaskOutput() ? cudaintensity::Keep::NonZero : cudaintensity::Keep::All;
+        this->RunThreshold([this](const cudaintensity::Pieces & pieces) { this->Choose(pieces); },
+                           [this](auto & pixels, const auto & output) { this->Apply(pixels, output); },
+                           keep);
       },
       [this] {
         TTwin::GenerateData();

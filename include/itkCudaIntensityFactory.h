@@ -12,7 +12,7 @@ namespace itk
 {
 
 /** \class CudaIntensityFactory
- * \brief Makes `New()` on ITK's histogram, min/max, threshold, log and exp filters return the CUDA ones.
+ * \brief Makes `New()` on the ITK filters that have CUDA twins return those.
  *
  * An override matches exact template arguments. With `ITK_CUDA_VERBOSE=1`, each says so on the standard error stream
  * the first time that it is used, and so does each twin that is asked for with other arguments.
@@ -44,11 +44,7 @@ public:
   static void
   RegisterImageTypes()
   {
-    const Pointer factory = New();
-    factory->OverrideStatistics<TInputImage, TMaskImage>();
-    factory->OverrideThresholds<TInputImage, TOutputImage, TMaskImage>();
-    factory->OverrideLogAndExp<TInputImage, TOutputImage>();
-    RegisterFactory(factory);
+    RegisterFilters<CudaAllTwins<TInputImage, TOutputImage, TMaskImage>>();
   }
 
   /** Swaps the twins of the given CUDA filters alone. */
@@ -89,7 +85,7 @@ public:
   [[nodiscard]] const char *
   GetDescription() const override
   {
-    return "CUDA histogram, min/max, threshold, log and exp filters";
+    return "CUDA statistics, histogram, threshold and intensity filters";
   }
 
 protected:

@@ -28,7 +28,14 @@ protected:
   virtual void
   MapPixels(cudaintensity::Pixels & pixels, const cudaintensity::Output & output) = 0;
 
-  /** A failure in place has overwritten some of the input, so only otherwise can the twin take over. */
+  /** The image alone, unless overridden. */
+  [[nodiscard]] virtual CudaDetail::Inputs<TTwin::InputImageDimension>
+  GetPassInputs() const
+  {
+    return { this->GetInput() };
+  }
+
+  /** Maps the requested region. The twin cannot take over in place, since a failure has overwritten some input. */
   void
   GenerateData() override
   {
@@ -47,8 +54,8 @@ private:
     constexpr unsigned int dimension = TTwin::InputImageDimension;
     static_assert(dimension == TTwin::OutputImageDimension, "the input and the output must have one dimension");
 
-    const std::vector             regions{ this->GetOutput()->GetRequestedRegion() };
-    CudaDetail::Passes<dimension> passes(*this, { this->GetInput() }, 1, m_Affinity);
+    const std::vector                 regions{ this->GetOutput()->GetRequestedRegion() };
+    CudaDetail::PassRunner<dimension> passes(*this, this->GetPassInputs(), 1, m_Affinity);
     this->BeforeThreadedGenerateData();
     passes.Allocate(this->GetOutput(), regions, [this] { this->AllocateOutputs(); });
     try

@@ -28,8 +28,8 @@ protected:
   void
   Compute(const std::vector<typename TInputImage::RegionType> & regions) override
   {
-    typename Self::Passes passes(*this, this->GetPassInputs(), 1, cudaintensity::Affinity::Host);
-    const auto            extrema = cudaintensity::MinimumMaximum(passes.Over(regions));
+    typename Self::PassRunner passes(*this, this->GetPassInputs(), 1, cudaintensity::Affinity::Host);
+    const auto                extrema = cudaintensity::MinimumMaximum(passes.Over(regions));
     this->SetMinimum(static_cast<typename TInputImage::PixelType>(extrema.minimum));
     this->SetMaximum(static_cast<typename TInputImage::PixelType>(extrema.maximum));
   }

@@ -2,7 +2,7 @@
 #define itkCudaOtsuMultipleThresholdsImageFilter_h
 
 #include "itkCudaThresholdFilter.h"
-#include "itkCudaThresholdSelection.h"
+#include "detail/itkCudaThresholdSelection.h"
 #include "itkOtsuMultipleThresholdsImageFilter.h"
 
 namespace itk
@@ -37,11 +37,9 @@ protected:
     }
     this->RunOrLeaveToTwin(
       [this] {
-        cudaintensity::CheckBins({ this->GetNumberOfHistogramBins() }, "NumberOfHistogramBins");
-        this->Run({ cudaintensity::PassesForHistogram(Type, 1),
-                    [this](const cudaintensity::Pieces & pieces) { this->Choose(pieces); },
-                    [this](auto & pixels, const auto & output) { this->Apply(pixels, output); },
-                    false });
+        this->RunThreshold([this](const cudaintensity::Pieces & pieces) { this->Choose(pieces); },
+                           [this](auto & pixels, const auto & output) { this->Apply(pixels, output); },
+                           cudaintensity::Keep::All);
       },
       [this] {
         auto * input = const_cast<TInputImage *>(this->GetInput()); // The twin reads all of it without asking.

@@ -12,65 +12,17 @@ namespace itk
 class CUDAINTENSITY_EXPORT CudaOverrideList
 {
 public:
-  /** Adds the given CUDA filters to the list. */
+  /** Adds CUDA filters, or CudaTwins of them. */
   template <typename... TFilters>
   void
   Override()
   {
-    (this->Add(typeid(typename TFilters::Twin), typeid(TFilters), Make<TFilters>), ...);
-  }
-
-  /** Adds min/max and both histogram filters. */
-  template <typename TImage, typename TMask>
-  void
-  OverrideStatistics()
-  {
-    this->Override<CudaMinimumMaximumImageFilter<TImage>,
-                   CudaImageToHistogramFilter<TImage>,
-                   CudaMaskedImageToHistogramFilter<TImage, TMask>>();
-  }
-
-  /** Adds the twelve automatic thresholds and their base class. */
-  template <typename TInput, typename TOutput, typename TMask = TOutput>
-  void
-  OverrideHistogramThresholds()
-  {
-    this->Override<CudaHistogramThresholdImageFilter<TInput, TOutput, TMask>,
-                   CudaHuangThresholdImageFilter<TInput, TOutput, TMask>,
-                   CudaIntermodesThresholdImageFilter<TInput, TOutput, TMask>,
-                   CudaIsoDataThresholdImageFilter<TInput, TOutput, TMask>,
-                   CudaKittlerIllingworthThresholdImageFilter<TInput, TOutput, TMask>,
-                   CudaLiThresholdImageFilter<TInput, TOutput, TMask>,
-                   CudaMaximumEntropyThresholdImageFilter<TInput, TOutput, TMask>,
-                   CudaMomentsThresholdImageFilter<TInput, TOutput, TMask>,
-                   CudaOtsuThresholdImageFilter<TInput, TOutput, TMask>,
-                   CudaRenyiEntropyThresholdImageFilter<TInput, TOutput, TMask>,
-                   CudaShanbhagThresholdImageFilter<TInput, TOutput, TMask>,
-                   CudaTriangleThresholdImageFilter<TInput, TOutput, TMask>,
-                   CudaYenThresholdImageFilter<TInput, TOutput, TMask>>();
-  }
-
-  /** Adds those, multi-Otsu and the binary threshold. */
-  template <typename TInput, typename TOutput, typename TMask = TOutput>
-  void
-  OverrideThresholds()
-  {
-    this->OverrideHistogramThresholds<TInput, TOutput, TMask>();
-    this->Override<CudaOtsuMultipleThresholdsImageFilter<TInput, TOutput>,
-                   CudaBinaryThresholdImageFilter<TInput, TOutput>>();
-  }
-
-  /** Adds log and exp. */
-  template <typename TInput, typename TOutput>
-  void
-  OverrideLogAndExp()
-  {
-    this->Override<CudaLogImageFilter<TInput, TOutput>, CudaExpImageFilter<TInput, TOutput>>();
+    ForEachCudaTwin(static_cast<CudaTwins<TFilters...> *>(nullptr), Adder{ *this });
   }
 
 protected:
-  /** Makes a new filter. `swappedIn` says that the caller asked for its twin, and then null means that it is to have
-   * that. */
+  /** Makes a new filter. `swappedIn` says that the caller asked for the twin. The result is then null while swapping is
+   * suspended, so that the caller gets ITK's own filter. */
   using Create = LightObject::Pointer (*)(bool swappedIn);
 
   virtual ~CudaOverrideList() = default;
@@ -80,6 +32,18 @@ protected:
   Add(const std::type_info & twin, const std::type_info & filter, Create create) = 0;
 
 private:
+  struct Adder
+  {
+    CudaOverrideList & list;
+
+    template <typename TFilter>
+    void
+    operator()(TFilter *) const
+    {
+      list.Add(typeid(typename TFilter::Twin), typeid(TFilter), Make<TFilter>);
+    }
+  };
+
   template <typename TFilter>
   static LightObject::Pointer
   Make(bool swappedIn)

@@ -3,7 +3,7 @@
 
 #include "cudaintensity/Maps.h"
 #include "itkCudaFilterBase.h"
-#include "itkCudaImageAccess.h"
+#include "detail/itkCudaImageAccess.h"
 #include "itkImportImageContainer.h"
 
 #include <cstring>
@@ -134,7 +134,7 @@ public:
       this->RequireDevice();
       if (!m_Device.exposed)
       {
-        m_Device = { cudaintensity::Lend(m_Device.location.device, m_Device.memory),
+        m_Device = { cudaintensity::Lend(m_Device.memory),
                      { m_Device.location.device, cudaintensity::Stream{} },
                      true };
       }
@@ -190,10 +190,10 @@ public:
   }
 
   /** Where a filter finds the pixels. They move to the GPU if they can stay there. */
-  CudaDetail::Storage
+  CudaDetail::PixelBuffer
   Read(CudaExecution execution)
   {
-    return this->Locked([&]() -> CudaDetail::Storage {
+    return this->Locked([&]() -> CudaDetail::PixelBuffer {
       if (this->Agree())
       {
         return this->OnDevice();
@@ -207,15 +207,15 @@ public:
       {
         this->RequireDevice();
       }
-      return this->IsOnDevice() ? this->OnDevice() : CudaDetail::Storage{ m_Host->GetBufferPointer() };
+      return this->IsOnDevice() ? this->OnDevice() : CudaDetail::PixelBuffer{ m_Host->GetBufferPointer() };
     });
   }
 
   /** Where a filter that runs on `device` is to write every pixel: there, if there is room. */
-  CudaDetail::Storage
+  CudaDetail::PixelBuffer
   Overwrite(int device)
   {
-    return this->Locked([&]() -> CudaDetail::Storage {
+    return this->Locked([&]() -> CudaDetail::PixelBuffer {
       if (m_Device.exposed || (device != cudaintensity::Location::Host && this->AllocateDevice(device)))
       {
         m_State = State::Device;
@@ -229,7 +229,7 @@ public:
 
   /** Copies whole pixels between any two places. */
   static void
-  Transfer(const CudaDetail::Storage & from, const CudaDetail::Storage & to, std::size_t count)
+  Transfer(const CudaDetail::PixelBuffer & from, const CudaDetail::PixelBuffer & to, std::size_t count)
   {
     using cudaintensity::PixelType;
     const bool            onDevice = from.location.OnDevice() || to.location.OnDevice();
@@ -279,7 +279,7 @@ private:
     return m_State == State::Device && m_Device.exposed;
   }
 
-  [[nodiscard]] CudaDetail::Storage
+  [[nodiscard]] CudaDetail::PixelBuffer
   OnDevice(std::size_t offset = 0) const
   {
     return { static_cast<TPixel *>(m_Device.memory.get()) + offset, m_Device.location };
@@ -339,8 +339,8 @@ private:
     {
       return false;
     }
-    const CudaDetail::Storage host{ m_Host->GetBufferPointer() };
-    const bool                hostChanged = std::memcmp(host.data, m_Device.agreed.data(), m_Device.agreed.size()) != 0;
+    const CudaDetail::PixelBuffer host{ m_Host->GetBufferPointer() };
+    const bool hostChanged = std::memcmp(host.data, m_Device.agreed.data(), m_Device.agreed.size()) != 0;
     Transfer(hostChanged ? host : this->OnDevice(), hostChanged ? this->OnDevice() : host, m_Count);
     this->RememberAgreement();
     return true;

@@ -42,6 +42,14 @@ public:
   using RebindImageType = CudaResidentImage<TOtherPixel, VOtherDimension>;
   ///@}
 
+  /** As in `itk::Image`. ITK's composite filters name their intermediate images with it. */
+  template <typename TOtherPixel, unsigned int VOtherDimension = VImageDimension>
+  struct Rebind
+  {
+    /** A resident image of other pixels. */
+    using Type = RebindImageType<TOtherPixel, VOtherDimension>;
+  };
+
   /** The same image on the host. */
   using HostImageType = Image<TPixel, VImageDimension>;
   /** What holds the pixels. */
@@ -271,9 +279,9 @@ private:
         std::is_same_v<TTo, Self> ? cudaintensity::DefaultExecution() : CudaExecution::Host;
       const bool useGpu =
         execution == CudaExecution::Gpu || (execution == CudaExecution::Auto && cudaintensity::WhyNoGpu().empty());
-      const CudaDetail::Storage source = CudaDetail::Access<TFrom>::Read(from, CudaExecution::Host);
-      const cudaintensity::View view =
-        ViewOf(from, CudaDetail::ComponentTypeOf<Self>, source, from.GetBufferedRegion());
+      const CudaDetail::PixelBuffer source = CudaDetail::Access<TFrom>::Read(from, CudaExecution::Host);
+      const cudaintensity::View     view =
+        CudaDetail::ViewOf<VImageDimension>(&from, source, from.GetBufferedRegion(), from.GetBufferedRegion());
       DataManagerType::Transfer(
         source, CudaDetail::Access<TTo>::Write(to, useGpu ? cudaintensity::GetDevice() : Location::Host), view.Count());
     });

@@ -16,7 +16,7 @@ class ITK_TEMPLATE_EXPORT CudaSinkFilter : public CudaFilter<TSelf, TTwin>
 {
 protected:
   /** The passes of one update. */
-  using Passes = CudaDetail::Passes<TTwin::InputImageDimension>;
+  using PassRunner = CudaDetail::PassRunner<TTwin::InputImageDimension>;
   /** The image, and any mask. */
   using Inputs = CudaDetail::Inputs<TTwin::InputImageDimension>;
 
@@ -25,7 +25,7 @@ protected:
 
   /** Makes the passes over `regions`, and sets the outputs. */
   virtual void
-  Compute(const typename Passes::Regions & regions) = 0;
+  Compute(const typename PassRunner::Regions & regions) = 0;
 
   /** The image alone, unless overridden. */
   [[nodiscard]] virtual Inputs
@@ -60,7 +60,7 @@ protected:
       });
   }
 
-  /** The twin's would overwrite our outputs. */
+  /** The twin's version sets the outputs from its own totals, so it is called only when the twin has run. */
   void
   AfterStreamedGenerateData() override
   {
@@ -79,21 +79,8 @@ protected:
            (input.GetReleaseDataFlag() && input.GetSource() && !this->IsSwappedIn());
   }
 
-  /** As WillRelease says. */
-  void
-  ReleaseInputs() override
-  {
-    for (const DataObject::Pointer & input : this->GetInputs())
-    {
-      if (input && this->WillRelease(*input))
-      {
-        input->ReleaseData();
-      }
-    }
-  }
-
 private:
-  typename Passes::Regions
+  typename PassRunner::Regions
   SplitInput()
   {
     return CudaDetail::Split(

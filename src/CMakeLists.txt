@@ -1,27 +1,8 @@
 # The operations and their runtime: one shared library, which links no ITK.
-set(kernels operations/BinCounters.cu operations/Exp.cu operations/Extrema.cu operations/Halves.cu operations/Log.cu
-            operations/Pixels.cu operations/Steps.cu)
-add_library(
-  CudaIntensityCore SHARED
-  ${kernels}
-  operations/Counting.cxx
-  operations/Edges.cxx
-  operations/Histogram.cxx
-  operations/Maps.cxx
-  operations/threshold/Calculators.cxx
-  operations/threshold/Distribution.cxx
-  operations/threshold/EntropyMethods.cxx
-  operations/threshold/MomentMethods.cxx
-  operations/threshold/MultiOtsu.cxx
-  operations/threshold/ShapeMethods.cxx
-  runtime/ChooseSweeper.cxx
-  runtime/Gpu.cxx
-  runtime/GpuSweeper.cxx
-  runtime/HostSweeper.cxx
-  runtime/Layout.cxx
-  runtime/Names.cxx
-  runtime/Runtime.cxx
-  runtime/Threads.cxx)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS operations/*.cu passes/*.cu)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS operations/*.cxx passes/*.cxx)
+add_library(CudaIntensityCore SHARED ${kernels} ${sources} runtime/Gpu.cxx runtime/Layout.cxx runtime/Names.cxx runtime/Runtime.cxx
+                                     runtime/Threads.cxx)
 
 if(CMAKE_CUDA_COMPILER)
   target_sources(CudaIntensityCore PRIVATE runtime/CudaDevice.cu)

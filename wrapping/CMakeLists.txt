@@ -29,11 +29,20 @@ target_link_libraries(CudaIntensityFilters INTERFACE -l:_ITKCommonPython.abi3.so
 
 add_library(WrappedTypes OBJECT native/WrappedTypes2.cxx native/WrappedTypes3.cxx native/WrappedTypes4.cxx)
 target_link_libraries(WrappedTypes PRIVATE CudaIntensity::Filters)
-target_compile_options(WrappedTypes PRIVATE -O1) # The pixel loops are all in the core.
+target_compile_options(WrappedTypes PRIVATE ${CudaIntensity_FACTORY_FLAGS})
 set_target_properties(WrappedTypes PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 
 nanobind_add_module(_native STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS native/Arrays.cxx native/Exchange.cxx native/Filters.cxx
-                    native/Gil.cxx native/Module.cxx native/Thresholds.cxx)
+                    native/Gil.cxx native/Module.cxx native/Statistics.cxx native/Thresholds.cxx)
 target_link_libraries(_native PRIVATE WrappedTypes CudaIntensity::Filters CudaIntensityRecipes)
 set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/../itk")
+# ITK's loader must know the twins' names without loading anything, so they are copied from the one list.
+set(list ${PROJECT_SOURCE_DIR}/include/itkCudaTwins.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${list})
+file(STRINGS ${list} twins REGEX "^#include \"itkCuda")
+list(TRANSFORM twins REPLACE ".*itkCuda(.*)\\.h.*" "\\1")
+list(JOIN twins " " twins)
+configure_file(CudaIntensityConfig.py CudaIntensityConfig.py @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/CudaIntensityConfig.py DESTINATION itk/Configuration)
+
 install(TARGETS _native CudaIntensityCore LIBRARY DESTINATION cudaintensity)

@@ -10,6 +10,8 @@ bright = cudaintensity.segment(volume, "triangle", mask=volume < 900)
 each_slice = cudaintensity.threshold(volume, axis=(1, 2))
 counts, edges = cudaintensity.histogram(cudaintensity.log(volume), bins=64)
 least, greatest = cudaintensity.minmax(volume)
+low, high = cudaintensity.percentile(volume, [1, 99])
+mean = cudaintensity.statistics(volume, mask=bright).mean
 # [functions]
 
 assert least < value < greatest

@@ -44,17 +44,17 @@ CountOnHost(const Chunk &   chunk,
 /** As MakeBinCounter, for a rule that returns `unsigned int`. `pixelsAt` makes a chunk's memory indexable. */
 template <typename TPixelsAt, typename TRule>
 BinCounter
-MakeCounter(std::size_t pixelBytes, std::size_t bins, const TPixelsAt & pixelsAt, const TRule & rule)
+MakeCounter(PixelFormat pixel, std::size_t bins, const TPixelsAt & pixelsAt, const TRule & rule)
 {
   static_assert(std::is_trivially_copyable_v<TRule>, "the rule is copied to the GPU byte for byte");
   const auto size = static_cast<unsigned int>(CheckBins({ bins }, "bins"));
-  BinCounter counter{ pixelBytes, bins };
+  BinCounter counter{ pixel, bins };
   counter.host = [=](const Chunk & chunk, std::uint64_t * counts, std::size_t copyStride) {
-    CountOnHost(chunk, pixelsAt(chunk.input), rule, size, counts, copyStride);
+    CountOnHost(chunk, pixelsAt(chunk.inputs[0]), rule, size, counts, copyStride);
   };
 #ifdef __CUDACC__
   counter.gpu = [=](const Chunk & chunk, void * counts, bool narrow) {
-    CountOnDevice(chunk, pixelsAt(chunk.input), rule, { counts, narrow, size });
+    CountOnDevice(chunk, pixelsAt(chunk.inputs[0]), rule, { counts, narrow, size });
   };
 #endif
   return counter;
@@ -85,7 +85,7 @@ BinCounter
 MakeBinCounter(std::size_t bins, const TRule & rule)
 {
   const auto pixelsAt = [](const void * data) { return static_cast<const TPixel *>(data); };
-  return detail::MakeCounter(sizeof(TPixel), bins, pixelsAt, detail::NarrowedRule<TRule>{ rule });
+  return detail::MakeCounter(FormatOf<TPixel>(), bins, pixelsAt, detail::NarrowedRule<TRule>{ rule });
 }
 
 } // namespace cudaintensity

@@ -2,6 +2,9 @@
 #define cudaintensity_Chunk_h
 
 #include "cudaintensity/Runtime.h"
+#include "cudaintensity/Signature.h"
+
+#include <array>
 
 namespace cudaintensity
 {
@@ -27,20 +30,28 @@ struct ByteMask
 /** Adjacent pixels in the executor's memory: all that a kernel or a host loop has to deal with. */
 struct Chunk
 {
-  /** The first pixel. */
-  const void * input = nullptr;
+  /** The first pixel of each input. */
+  std::array<const void *, MostInputs> inputs{};
   /** The mask of these pixels. */
   ByteMask mask{};
   /** Room for `count` results, or null. */
   void * output = nullptr;
   /** The number of pixels. */
   std::size_t count = 0;
+  /** The number of pixels of the pass that come before these. */
+  std::size_t first = 0;
   /** Chunks with the same worker never run at the same time on the host. */
   unsigned int worker = 0;
   /** Where to queue kernels. */
   Stream stream = nullptr;
   /** The GPU that runs them. */
   const DeviceProperties * device = nullptr;
+  /** For a map: the bits of the result where the mask does not select. */
+  std::uint64_t outside = 0;
+  /** For a rule that takes an Index: all the pixels of the pass. */
+  Box box{};
+  /** For a rule that takes a Table: its bytes. */
+  Table<std::byte> table{};
 };
 
 } // namespace cudaintensity

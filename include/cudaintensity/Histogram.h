@@ -55,8 +55,8 @@ PassesForHistogram(PixelType type, unsigned int components);
 /** A pixel-to-bin rule, compiled for both executors. MakeBinCounter, in BinCounter.cuh, makes one. */
 struct BinCounter
 {
-  /** The size of the pixel that the rule takes. */
-  std::size_t pixelBytes = 0;
+  /** The pixel that the rule takes. */
+  PixelFormat pixel{};
   /** The number of bins. */
   std::size_t bins = 0;
   /** Adds pixel `i` of a chunk to `counts[bin + (i % 4) * copyStride]`, where `bin` is `bins` for a dropped pixel. */

@@ -7,7 +7,7 @@
 #include <array>
 
 /** \file
- * Per-pixel maps. Each makes one pass. If the Pixels have a mask, the result is 0 wherever that mask is 0. */
+ * Per-pixel maps. Each makes one pass. If the Pixels have a mask, Output::keep says which results are kept. */
 
 namespace cudaintensity
 {
@@ -15,10 +15,10 @@ namespace cudaintensity
 /** A per-pixel rule, compiled for both executors. MakePixelMap, in PixelMap.cuh, makes one. */
 struct PixelMap
 {
-  /** The size of the pixel that the rule takes. */
-  std::size_t inputBytes = 0;
-  /** The size of the pixel that it returns. */
-  std::size_t outputBytes = 0;
+  /** What the rule takes. */
+  Signature signature{};
+  /** What it returns. */
+  PixelFormat result{};
   /** Maps a chunk on the calling thread. */
   std::function<void(const Chunk &)> host{};
   /** Queues a kernel that maps a chunk. Empty if nvcc did not compile the rule. */
@@ -31,7 +31,7 @@ struct PixelMap
 CUDAINTENSITY_EXPORT void
 Map(Pixels & pixels, const PixelMap & map, const Output & output);
 
-/** Copies scalar pixels, within or between host and GPU memory. */
+/** Copies scalar pixels, within or between host and GPU memory. It ignores a mask, and refuses another type. */
 CUDAINTENSITY_EXPORT void
 Copy(Pixels & pixels, const Output & output);
 

@@ -32,11 +32,13 @@ struct Options
   bool reuse = false;
   /** Called on the caller's thread with the finished fraction of each pass. It may throw, to stop the pass. */
   std::function<void(double)> progress{};
+  /** The GPU for pixels that are on the host. The default is GetDevice(). */
+  std::optional<int> device{};
 };
 
-class Sweeper;
+class Executor;
 
-/** An image, or a piece of one, bound to an executor: the argument of every operation.
+/** An image, or a piece of one, with its mask, bound to an executor: the argument of every operation.
  *
  * Every operation waits for the streams that its views name, and has finished, on every device, when it returns.
  * The viewed memory must stay alive and unchanged meanwhile. Use a Pixels from one thread at a time. */
@@ -45,6 +47,8 @@ class CUDAINTENSITY_EXPORT Pixels
 public:
   /** Chooses the executor. Throws Error if Execution::Gpu cannot be had. */
   explicit Pixels(const View & view, const std::optional<Mask> & mask = {}, const Options & options = {});
+  /** Several images with the same extents, for rules that take a pixel of each. */
+  Pixels(std::vector<View> views, const std::optional<Mask> & mask, const Options & options);
   ~Pixels();
   Pixels(const Pixels &) = delete;
   Pixels &
@@ -58,7 +62,7 @@ public:
   [[nodiscard]] int
   GetDevice() const;
 
-  /** The pixels' type, components and count. */
+  /** The first image, as it was given. */
   [[nodiscard]] const View &
   GetView() const;
 
@@ -68,15 +72,15 @@ public:
   Prefault(void * data, std::size_t bytes);
 
   /** For the operations' own use. */
-  Sweeper &
-  GetSweeper()
+  Executor &
+  GetExecutor()
   {
-    return *m_Sweeper;
+    return *m_Executor;
   }
 
 private:
-  std::shared_ptr<void>    m_ByteMask;
-  std::unique_ptr<Sweeper> m_Sweeper;
+  std::shared_ptr<void>     m_ByteMask;
+  std::unique_ptr<Executor> m_Executor;
 };
 
 /** Makes one pass over an image: calls its argument once for each piece. An operation may make several passes. */

@@ -143,7 +143,8 @@ ResetTransferCounters();
 CUDAINTENSITY_EXPORT std::shared_ptr<void>
 TryAllocate(int device, std::size_t bytes);
 
-/** As TryAllocate, but takes the last byte if it must, and throws Error when it does not fit. */
+/** As TryAllocate, but takes the last byte if it must, and throws Error when it does not fit. With
+ * Location::Host, it gives ordinary memory, in huge pages where it can. */
 CUDAINTENSITY_EXPORT std::shared_ptr<void>
 Allocate(int device, std::size_t bytes);
 
@@ -151,7 +152,7 @@ Allocate(int device, std::size_t bytes);
  * until the device has finished all that was queued before it was freed. Freeing it calls no CUDA function, and so
  * never waits. */
 CUDAINTENSITY_EXPORT std::shared_ptr<void>
-Lend(int device, std::shared_ptr<void> memory);
+Lend(std::shared_ptr<void> memory);
 
 namespace detail
 {

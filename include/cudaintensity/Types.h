@@ -102,6 +102,14 @@ Dispatch(PixelType type, TFunction && function)
   return function(double{});
 }
 
+/** Calls `function` with a zero of each of two types. */
+template <typename TFunction>
+auto
+Dispatch(PixelType first, PixelType second, TFunction && function)
+{
+  return Dispatch(first, [&](auto one) { return Dispatch(second, [&](auto other) { return function(one, other); }); });
+}
+
 /** Bytes in one component. */
 inline std::size_t
 SizeOf(PixelType type)

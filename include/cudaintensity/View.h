@@ -1,7 +1,7 @@
 #ifndef cudaintensity_View_h
 #define cudaintensity_View_h
 
-#include "cudaintensity/Types.h"
+#include "cudaintensity/Box.h"
 
 #include <optional>
 #include <vector>
@@ -53,6 +53,8 @@ struct View
   std::vector<Axis> axes{};
   /** Where `data` points. */
   Location location{};
+  /** If the view is a piece of a larger image, the first pixel's place in that. */
+  Index start{};
 
   /** The number of pixels. */
   [[nodiscard]] std::size_t
@@ -81,13 +83,42 @@ DenseView(const void * data, PixelType type, std::size_t count, unsigned int com
   return { data, type, components, { { count, static_cast<std::ptrdiff_t>(SizeOf(type) * components) } }, location };
 }
 
-/** Chooses the pixels that statistics cover. */
+/** A view of adjacent pixels that have the extents of `shape`. */
+inline View
+DenseLike(View shape, const void * data, PixelType type, Location location = {})
+{
+  shape.data = data;
+  shape.type = type;
+  shape.location = location;
+  std::size_t stride = shape.PixelBytes();
+  for (Axis & axis : shape.axes)
+  {
+    axis.stride = static_cast<std::ptrdiff_t>(stride);
+    stride *= axis.size;
+  }
+  return shape;
+}
+
+/** Selects some of an image's pixels. */
 struct Mask
 {
-  /** One scalar of any type for each pixel, in the same order. */
+  /** Scalars of any type, with the image's extents. */
   View view;
-  /** A pixel counts where the mask has this value; with no value, where the mask is not zero. */
+  /** A pixel is selected where the mask has this value; with no value, where the mask is not zero. */
   std::optional<Number> value{};
+  /** Selects the other pixels instead. */
+  bool inverted = false;
+};
+
+/** Which of a map's results are kept, when its pixels have a mask. */
+enum class Keep : std::uint8_t
+{
+  /** Those that the mask selects. */
+  Selected,
+  /** Those where the mask is not zero, whatever it selects. */
+  NonZero,
+  /** The mask is ignored. */
+  All
 };
 
 /** Room for one result for each pixel, adjacent, in the order of the input's View. It may be the input itself. */
@@ -101,8 +132,20 @@ struct Output
   Location location{};
   /** When `data` is on a device: host memory that gets the results too. */
   void * hostCopy = nullptr;
-  /** Whether results are 0 wherever the pixels' mask is 0. */
-  bool masked = true;
+  /** The results to keep. */
+  Keep keep = Keep::Selected;
+  /** Is written in place of the others. */
+  Number outside = 0;
+
+  /** The same output, without its first `count` results. */
+  [[nodiscard]] Output
+  From(std::size_t count) const
+  {
+    const auto advance = [bytes = count * SizeOf(type)](void * first) {
+      return first != nullptr ? static_cast<char *>(first) + bytes : first;
+    };
+    return { advance(data), type, location, advance(hostCopy), keep, outside };
+  }
 };
 
 } // namespace cudaintensity

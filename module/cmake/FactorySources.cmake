@@ -1,6 +1,8 @@
 # Each dimension's overrides take minutes to compile, so a build that is only for tests may leave some out.
 set(CudaIntensity_FACTORY_DIMENSIONS "2;3;4" CACHE STRING "The dimensions for which the factory registers filters")
 mark_as_advanced(CudaIntensity_FACTORY_DIMENSIONS)
+set(CudaIntensity_FACTORY_FLAGS -O1 CACHE STRING "How far to optimise the overrides. The pixel loops are all in the core")
+mark_as_advanced(CudaIntensity_FACTORY_FLAGS)
 
 # Sets `result` to the factory's sources: two for each dimension, so that they build in parallel.
 function(cudaintensity_factory_sources result)

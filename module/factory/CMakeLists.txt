@@ -11,8 +11,6 @@ add_library(CudaIntensity::CudaIntensity ALIAS CudaIntensity)
 cudaintensity_factory_sources(sources)
 target_sources(CudaIntensity PRIVATE ${sources})
 target_link_libraries(CudaIntensity PUBLIC CudaIntensity::Filters)
-set(CudaIntensity_FACTORY_FLAGS -O1 CACHE STRING "How far to optimise the overrides. The pixel loops are all in the core")
-mark_as_advanced(CudaIntensity_FACTORY_FLAGS)
 target_compile_options(CudaIntensity PRIVATE $<$<NOT:$<CONFIG:Debug>>:${CudaIntensity_FACTORY_FLAGS}>)
 set_target_properties(CudaIntensity PROPERTIES POSITION_INDEPENDENT_CODE ON INSTALL_RPATH "$ORIGIN;${CudaIntensity_ITK_LIBRARY_DIR}")
 

@@ -12,16 +12,25 @@ OverridePixelType(CudaOverrideList & list)
 {
   using Input = Image<TPixel, VDimension>;
   using Bytes = Image<unsigned char, VDimension>;
-  list.OverrideStatistics<Input, Bytes>();
-  list.OverrideThresholds<Input, Bytes>();
-  list.OverrideLogAndExp<Input, Input>();
-  if constexpr (!std::is_same_v<TPixel, unsigned char>)
+  using Floats = Image<float, VDimension>;
+  list.Override<CudaMeasuringTwins<Input>, CudaCountingTwins<Input, Bytes>, CudaSameTypeTwins<Input>>();
+  list
+    .Override<CudaThresholdingTwins<Input, Input>, CudaLabellingTwins<Input, Input>, CudaMaskingTwins<Input, Input>>();
+  list.Override<CudaFunctionTwins<Input, Input>, CudaConvertingTwins<Input, Input>>();
+  if constexpr (!std::is_same_v<Input, Bytes>)
   {
-    list.OverrideThresholds<Input, Input>();
+    list.Override<CudaThresholdingTwins<Input, Bytes>,
+                  CudaLabellingTwins<Input, Bytes>,
+                  CudaMaskingTwins<Input, Bytes>>();
+    list.Override<CudaConvertingTwins<Input, Bytes>>();
   }
-  if constexpr (!std::is_same_v<TPixel, float>)
+  if constexpr (!std::is_same_v<Input, Floats>)
   {
-    list.OverrideLogAndExp<Input, Image<float, VDimension>>();
+    list.Override<CudaFunctionTwins<Input, Floats>, CudaConvertingTwins<Input, Floats>>();
+  }
+  if constexpr (!std::is_same_v<Input, Bytes> && !std::is_same_v<Input, Floats>)
+  {
+    list.Override<CudaConvertingTwins<Floats, Input>>();
   }
 }
 
@@ -34,9 +43,7 @@ OverrideLabelling(CudaOverrideList & list)
   using Labels = Image<TLabel, VDimension>;
   if constexpr (!std::is_same_v<TPixel, TLabel>)
   {
-    list.Override<CudaOtsuThresholdImageFilter<Input, Labels>,
-                  CudaOtsuMultipleThresholdsImageFilter<Input, Labels>,
-                  CudaBinaryThresholdImageFilter<Input, Labels>>();
+    list.Override<CudaOtsuThresholdImageFilter<Input, Labels>, CudaLabellingTwins<Input, Labels>>();
   }
   list.Override<CudaMaskedImageToHistogramFilter<Input, Labels>>();
 }

@@ -21,7 +21,8 @@ using MaskFilter = itk::ImageToImageFilter<Volume<T>, Volume<std::uint8_t>>;
 /** The threshold filters' mixin, with the command's conventions. ITK's would put NaN with the bright pixels, inside the
  * surface that the mask is usually made for. */
 template <typename T>
-class AutoThresholdFilter : public itk::CudaThresholdFilter<AutoThresholdFilter<T>, MaskFilter<T>>
+class AutoThresholdFilter
+  : public itk::CudaTwoStepFilter<AutoThresholdFilter<T>, MaskFilter<T>, itk::CudaThresholdFilterBase>
 {
 public:
   itkCudaFilterMacro(AutoThresholdFilter);
@@ -49,7 +50,7 @@ private:
     const auto apply = [this](Pixels & pixels, const Output & output) {
       recipes::Segment(pixels, choice.thresholds, { false, invert, UINT8_MAX }, output);
     };
-    this->Run({ choice.thresholds.empty() ? PassesForHistogram(type, 1) : 0, choose, apply, false });
+    this->Run({ choice.thresholds.empty() ? PassesForHistogram(type, 1) : 0, choose, apply });
   }
 };
 

@@ -35,10 +35,10 @@ ToLuminance(Pixels & pixels, const Output & output)
     const auto convert = [components = view.components](const Chunk & chunk) {
       for (std::size_t i = 0; i < chunk.count; ++i)
       {
-        static_cast<T *>(chunk.output)[i] = Luminance(static_cast<const T *>(chunk.input) + i * components);
+        static_cast<T *>(chunk.output)[i] = Luminance(static_cast<const T *>(chunk.inputs[0]) + i * components);
       }
     };
-    Map(pixels, { view.PixelBytes(), sizeof(T), convert }, output);
+    Map(pixels, { { { { view.PixelBytes(), view.type } } }, FormatOf<T>(), convert }, output);
   });
 }
 

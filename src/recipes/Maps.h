@@ -6,7 +6,7 @@
 namespace cudaintensity::recipes
 {
 
-/** How thresholds become an image. NaN, and pixels outside the mask, are always 0. */
+/** How thresholds become an image. NaN, and pixels that the mask does not select, are always 0. */
 struct Marking
 {
   /** Write labels from 0, darkest first, and not a mask. */

@@ -1,6 +1,6 @@
 #include "recipes/Tally.h"
 
-#include "operations/Numbers.h"
+#include "passes/Numbers.h"
 #include "recipes/Request.h"
 
 #include <cfloat>

@@ -12,7 +12,6 @@ namespace
 
 using detail::Check;
 
-const std::string OrUseTheHost = ", or use the host executor (ITK_CUDA_EXECUTION=host)";
 
 std::string
 VersionText(int version)
@@ -30,19 +29,19 @@ CountDevices()
   const cudaError_t status = cudaGetDeviceCount(&devices);
   if (driver == 0)
   {
-    throw Error("no NVIDIA driver was found. Install one" + OrUseTheHost);
+    throw Error("no NVIDIA driver was found. Install one" + OrUseTheHost());
   }
   if (status == cudaErrorInsufficientDriver)
   {
     throw Error("the NVIDIA driver supports CUDA " + VersionText(driver) + ", and CudaIntensity was built for CUDA " +
-                VersionText(CUDART_VERSION) + ". Update the driver" + OrUseTheHost);
+                VersionText(CUDART_VERSION) + ". Update the driver" + OrUseTheHost());
   }
   if (status != cudaSuccess)
   {
     throw Error(std::string("CUDA did not start: ") + cudaGetErrorString(status) +
                 ". Check nvidia-smi and CUDA_VISIBLE_DEVICES, and that this process was not forked from one that uses "
                 "CUDA" +
-                OrUseTheHost);
+                OrUseTheHost());
   }
   return devices;
 }
@@ -73,7 +72,7 @@ CheckRoom(cudaError_t status, const std::string & what)
   if (status == cudaErrorMemoryAllocation)
   {
     Ignore(status);
-    throw OutOfDeviceMemory("out of GPU memory while " + what + ". Free some" + OrUseTheHost);
+    throw OutOfDeviceMemory("out of GPU memory while " + what + ". Free some" + OrUseTheHost());
   }
   Check(status, what.c_str());
 }
@@ -116,7 +115,7 @@ public:
     {
       std::ignore = m_Context != nullptr ? Available() : 0; // The cause may be another library's fault.
       throw Error(device + " cannot run this build: " + cudaGetErrorString(status) +
-                  ". Check the driver and CMAKE_CUDA_ARCHITECTURES" + OrUseTheHost);
+                  ". Check the driver and CMAKE_CUDA_ARCHITECTURES" + OrUseTheHost());
     }
     RenewToken();
     int hasPools = 0;
@@ -247,7 +246,7 @@ public:
     {
       throw Error(std::string("an earlier fault has left CUDA unusable in this process: ") +
                   cudaGetErrorString(status) + ". Find the kernel that caused it, as with compute-sanitizer" +
-                  OrUseTheHost);
+                  OrUseTheHost());
     }
     return available;
   }

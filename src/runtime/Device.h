@@ -97,6 +97,13 @@ public:
   using Error::Error;
 };
 
+/** The advice that ends each message about a GPU that cannot be used. */
+inline std::string
+OrUseTheHost()
+{
+  return ", or use the host executor (ITK_CUDA_EXECUTION=host)";
+}
+
 /** The error for a device number that is not below `devices`. */
 Error
 NoSuchDevice(int ordinal, int devices);

@@ -198,7 +198,7 @@ Gpu::WhyNotReady()
     if (m_Device->Available() < DriverBytes && !(Reclaim() && m_Device->Available() >= DriverBytes))
     {
       return "the GPU is full: device " + std::to_string(m_Ordinal) + " has " + Mebibytes(m_Device->Available()) +
-             " free. Free some of its memory, or use the host executor (ITK_CUDA_EXECUTION=host)";
+             " free. Free some of its memory" + OrUseTheHost();
     }
     BorrowLane(false);
     return HasRoomToWork() ? "" : OutOfMemory(RoomToWork).what();
@@ -216,7 +216,7 @@ Gpu::OutOfMemory(std::size_t bytes) const
   return Error{ "out of GPU memory: " + Mebibytes(bytes) + " more are needed on device " + std::to_string(m_Ordinal) +
                 ", where the module holds " + Mebibytes(m_InUse) +
                 (limit == 0 ? ". Free some GPU memory" : " of its limit of " + Mebibytes(limit) + ". Raise the limit") +
-                ", or use the host executor (ITK_CUDA_EXECUTION=host)" };
+                OrUseTheHost() };
 }
 
 std::shared_ptr<Lane>

@@ -64,6 +64,14 @@ Simplify(View view)
   return view;
 }
 
+View
+AsScalars(View view)
+{
+  view.axes.insert(view.axes.begin(), { view.components, static_cast<std::ptrdiff_t>(SizeOf(view.type)) });
+  view.components = 1;
+  return view;
+}
+
 bool
 IsDense(const View & view)
 {

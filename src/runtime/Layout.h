@@ -10,6 +10,10 @@ namespace cudaintensity
 View
 Simplify(View view);
 
+/** The components of a view's pixels, as pixels of their own along a new first axis. */
+View
+AsScalars(View view);
+
 /** Whether a simplified view's pixels are adjacent and aligned, so that they can be read where they are. */
 bool
 IsDense(const View & view);

@@ -7,8 +7,7 @@ namespace cudaintensity
 std::shared_ptr<Device>
 OpenCudaDevice(int)
 {
-  throw Error("CudaIntensity was built without CUDA. Build it where nvcc is on the PATH, or use the host executor "
-              "(ITK_CUDA_EXECUTION=host)");
+  throw Error("CudaIntensity was built without CUDA. Build it where nvcc is on the PATH" + OrUseTheHost());
 }
 
 int

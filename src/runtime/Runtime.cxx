@@ -1,4 +1,5 @@
 #include "runtime/Gpu.h"
+#include "runtime/Pages.h"
 #include "runtime/PerProcess.h"
 
 #include <algorithm>
@@ -43,7 +44,8 @@ public:
     {
       return { nullptr,
                "CUDA cannot be used in a process forked after it started. Start workers with spawn or exec, fork "
-               "before the first GPU call, or use the host executor (ITK_CUDA_EXECUTION=host)" };
+               "before the first GPU call" +
+                 OrUseTheHost() };
     }
     if (m_Installed)
     {
@@ -283,6 +285,12 @@ TryAllocate(int device, std::size_t bytes)
 std::shared_ptr<void>
 Allocate(int device, std::size_t bytes)
 {
+  if (device == Location::Host)
+  {
+    std::shared_ptr<void> memory(::operator new(bytes), [](void * data) { ::operator delete(data); });
+    const HugePages       advised(memory.get(), bytes);
+    return memory;
+  }
   std::shared_ptr<void> memory = GetGpu(device)->TryAllocate(bytes);
   if (!memory)
   {
@@ -292,7 +300,7 @@ Allocate(int device, std::size_t bytes)
 }
 
 std::shared_ptr<void>
-Lend(int, std::shared_ptr<void> memory)
+Lend(std::shared_ptr<void> memory)
 {
   Gpu::MarkLent(memory);
   return memory;

@@ -51,6 +51,40 @@ TEST_F(Results, AMaskIs255AboveTheThresholdAndNeverAtNaN)
   EXPECT_EQ(Load("out.mha").type, PixelType::UInt8);
 }
 
+TEST_F(Results, StatsPrintsTextCsvOrJsonAndSkipsNaN)
+{
+  SaveRow("in.mha", PixelType::Float32, { 2, std::nan(""), 4, 6, 1000 });
+  SaveRow("mask.mha", PixelType::UInt8, { 1, 1, 1, 9, 0 });
+  fs::copy("in.mha", "=b.mha");
+  EXPECT_EQ(Execute({ "stats", "--percentiles", "25,99.5", "in.mha", "--mask", "mask.mha" }).out,
+            "count 3, minimum 2, maximum 6, mean 4, sigma 2, p25 3, p99.5 5.98\n");
+  EXPECT_EQ(Execute({ "stats", "in.mha", "=b.mha", "--mask", "mask.mha", "--csv" }).out,
+            "input,count,minimum,maximum,mean,sigma\n\"in.mha\",3,2,6,4,2\n\"'=b.mha\",3,2,6,4,2\n");
+  const Json found = Succeed({ "stats", "in.mha", "--percentiles", "50" });
+  EXPECT_EQ(found["count"], 4);
+  EXPECT_EQ(found["maximum"], 1000);
+  EXPECT_EQ(found["mean"], 253);
+  EXPECT_EQ(found["percentiles"]["50"], 5);
+}
+
+TEST_F(Results, StatsAreTheSameWhenStreamed)
+{
+  Values values(30000);
+  std::generate(values.begin(), values.end(), [i = 0]() mutable { return 1000 * std::sin(++i); });
+  SaveRow("in.mha", PixelType::Float32, values);
+  EXPECT_EQ(Succeed({ "stats", "in.mha", "--percentiles", "1,50,99", "--memory", "16K" }),
+            Succeed({ "stats", "in.mha", "--percentiles", "1,50,99" }));
+}
+
+TEST_F(Results, StatsNamesAnEmptyMaskAndABadPercentile)
+{
+  SaveRow("in.mha", PixelType::Int16, { 2, 4 });
+  SaveRow("none.mha", PixelType::UInt8, { 0, 0 });
+  EXPECT_TRUE(Refuses({ "stats", "in.mha", "--mask", "none.mha" }, "selects no pixel"));
+  EXPECT_TRUE(Refuses({ "stats", "in.mha", "--percentiles", "5,101" }, "from 0 to 100, not 101"));
+  EXPECT_TRUE(Refuses({ "stats", "in.mha", "--percentiles", "5,x" }, "'x' is not a finite number"));
+}
+
 TEST_F(Results, EveryPixelTypeIsComputedInItsOwn)
 {
   for (int index = 0; index <= static_cast<int>(PixelType::Float64); ++index)

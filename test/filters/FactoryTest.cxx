@@ -36,7 +36,11 @@ CommonTypesAreSwapped()
            LabelsAreSwapped<VDimensions, float, unsigned int>()) &&
           ...) &&
          LabelsAreSwapped<3, short, std::uint16_t>() && LabelsAreSwapped<3, float, int>() &&
-         LabelsAreSwapped<3, double, std::int64_t>();
+         LabelsAreSwapped<3, double, std::int64_t>() && IsSwapped<itk::StatisticsImageFilter<Floats>>() &&
+         IsSwapped<itk::CastImageFilter<itk::Image<short, 3>, Floats>>() &&
+         IsSwapped<itk::MaskImageFilter<Floats, Floats>>() &&
+         IsSwapped<itk::RescaleIntensityImageFilter<Floats, itk::Image<short, 3>>>() &&
+         IsSwapped<itk::HistogramMatchingImageFilter<Floats, Floats>>();
 }
 
 SUITE_ON_EACH_EXECUTOR(Factory);
@@ -51,6 +55,31 @@ TEST_P(Factory, SwapsTheTypesThatProgramsUse)
   EXPECT_TRUE((CommonTypesAreSwapped<CUDAINTENSITY_DIMENSIONS>()));
   EXPECT_TRUE(Same(OutputOf(On<Labels>(ct)), expected));
   itk::CudaIntensityFactory::UnRegisterFactories();
+}
+
+TEST_P(Factory, EveryTwinOfTheListIsSwappedAndGivesItksPixelsByDefault)
+{
+  const auto image = Scan();
+  itk::ForEachCudaTwin(static_cast<itk::CudaAllTwins<Floats, Bytes> *>(nullptr), [&](auto * ours) {
+    using Filter = std::remove_pointer_t<decltype(ours)>;
+    using Twin = typename Filter::Twin;
+    const auto twin = Twin::New();
+    SCOPED_TRACE(twin->GetNameOfClass());
+    itk::CudaIntensityFactory::RegisterImageTypes<Floats, Bytes>();
+    const auto swapped = Twin::New();
+    itk::CudaIntensityFactory::UnRegisterFactories();
+    EXPECT_EQ(swapped->GetNameOfClass(), "Cuda" + std::string(twin->GetNameOfClass()));
+    // The base class of the thresholds has no default calculator. Log and exp are undefined for bytes out of range.
+    if constexpr (std::is_base_of_v<itk::ImageToImageFilter<Floats, Bytes>, Twin> &&
+                  !std::is_base_of_v<itk::UnaryGeneratorImageFilter<Floats, Bytes>, Twin> &&
+                  !std::is_same_v<itk::HistogramThresholdImageFilter<Floats, Bytes>, Twin>)
+    {
+      twin->SetInput(image);
+      swapped->SetInput(image);
+      EXPECT_TRUE(Same(OutputOf(swapped), OutputOf(twin)));
+      EXPECT_EQ(dynamic_cast<Filter &>(*swapped).GetLastExecution(), TestedExecution());
+    }
+  });
 }
 
 TEST_P(Factory, SwapsTheFamilyUntilItIsUnregistered)

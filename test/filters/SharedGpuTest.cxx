@@ -87,7 +87,7 @@ TEST_P(SharedSimulator, FreeingLentMemoryWaitsForNothingAndItsBorrowerCanFinish)
 {
   bool finished = false;
   {
-    const std::shared_ptr<void> memory = Lend(0, Allocate(0, Mebibyte));
+    const std::shared_ptr<void> memory = Lend(Allocate(0, Mebibyte));
     *static_cast<char *>(memory.get()) = 7;
     Simulator().Queue(&finished, [&, byte = static_cast<char *>(memory.get())] { finished = *byte == 7; });
   }
@@ -107,7 +107,7 @@ TEST_P(SharedGpu, ThePoolKeepsLittleBetweenCalls)
   EXPECT_LE(GetGpuMemoryUsage().reserved, 3 * Allowance() + 32 * Mebibyte);
 
   // Lent memory goes back by itself, a moment later.
-  Lend(0, Allocate(0, 3 * Allowance()));
+  Lend(Allocate(0, 3 * Allowance()));
   for (int wait = 0; wait < 20000 && GetGpuMemoryUsage().reserved > 3 * Allowance() + 32 * Mebibyte; ++wait)
   {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));

@@ -3,7 +3,7 @@
 #include "Comparisons.h"
 
 #include "cudaintensity/MultiOtsu.h"
-#include "itkCudaThresholdSelection.h"
+#include "detail/itkCudaThresholdSelection.h"
 
 #include <random>
 

@@ -24,6 +24,9 @@ def results(functions, array, to_numpy=np.asarray, **options):
         "counts": to_numpy(counts).tolist(),
         "edges": to_numpy(edges).tolist(),
     }
+    if "range" not in options:
+        found["statistics"] = repr(functions.statistics(array, **options))  # NaN equals nothing.
+        found["percentiles"] = to_numpy(functions.percentile(array, [1, 50, 99.5], **options)).tolist()
     if not options:
         found.update(minmax=functions.minmax(array), log=np.ascontiguousarray(to_numpy(functions.log(array))).tobytes())
     return found

@@ -2,6 +2,7 @@
 
 import inspect
 import pydoc
+import re
 import subprocess
 import sys
 
@@ -40,6 +41,12 @@ def test_every_type_of_the_twin_is_there(name):
             continue
         if name.startswith("Masked") and not key[1].__name__.startswith("itkImageUC"):
             continue
+        if name.startswith(("Cast", "Rescale")) and not re.fullmatch(
+            r"\w+Filter(I(UC|SS|US|F|D)\d){2}", twin_class.__name__
+        ):
+            continue
+        if name == "MaskImageFilter" and not re.fullmatch(r"\w+Filter(I(UC|SS|US|F|D)\d){3}", twin_class.__name__):
+            continue
         made = ours[key].New()
         assert isinstance(made, twin_class)
         assert made.GetNameOfClass() == f"Cuda{name}"
@@ -59,6 +66,41 @@ def test_thresholds_are_the_twins(name, dtype, dimension):
     assert (
         ci.threshold(itk.array_view_from_image(source), name.removesuffix("ThresholdImageFilter"), 64)
         == twin.GetThreshold()
+    )
+
+
+@pytest.mark.parametrize(("dtype", "dimension"), [("uint8", 2), ("int16", 3), ("float32", 3), ("float64", 4)])
+def test_intensity_filters_are_the_twins(dtype, dimension):
+    source = image(dtype, dimension)
+    to_bytes = {"ttype": (type(source), itk.Image[itk.UC, dimension])}
+    mask = itk.otsu_threshold_image_filter(source, **to_bytes)
+    cases = {
+        "cast_image_filter": to_bytes,
+        "rescale_intensity_image_filter": {**to_bytes, "output_minimum": 3, "output_maximum": 200},
+        "intensity_windowing_image_filter": {**to_bytes, "window_minimum": 20, "window_maximum": 90},
+        "mask_image_filter": {
+            "ttype": (type(source), type(mask), type(source)),
+            "mask_image": mask,
+            "outside_value": 9,
+        },
+    }
+    if dtype == "float32":
+        cases["histogram_matching_image_filter"] = {
+            "reference_image": itk.log_image_filter(source),
+            "number_of_match_points": 5,
+        }
+    for name, options in cases.items():
+        assert np.array_equal(getattr(itk, f"cuda_{name}")(source, **options), getattr(itk, name)(source, **options)), (
+            name
+        )
+
+    ours, twin = (
+        each.New(source, number_of_stream_divisions=3)
+        for each in (itk.CudaStatisticsImageFilter, itk.StatisticsImageFilter)
+    )
+    ours.Update(), twin.Update()
+    assert (ours.GetMinimum(), ours.GetMean(), ours.GetSigma()) == pytest.approx(
+        (twin.GetMinimum(), twin.GetMean(), twin.GetSigma()), 1e-12
     )
 
 

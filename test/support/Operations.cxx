@@ -21,7 +21,9 @@ Samples
 Mapped(const MapOperation & operation, Pixels & pixels, PixelType type, Place place)
 {
   const Buffer output(type, pixels.GetView().Count(), place);
-  operation(pixels, output.AsOutput());
+  Output       to = output.AsOutput();
+  to.keep = Keep::NonZero;
+  operation(pixels, to);
   return output.Read();
 }
 

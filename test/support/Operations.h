@@ -37,7 +37,7 @@ private:
 
 using MapOperation = std::function<void(Pixels &, const Output &)>;
 
-/** What `operation` writes. */
+/** What `operation` writes, with Keep::NonZero. */
 Samples
 Mapped(const MapOperation & operation, Pixels & pixels, PixelType type, Place place = {});
 

@@ -1,4 +1,4 @@
-"""Histograms, extrema, automatic thresholds and logarithms of arrays, on the GPU.
+"""Statistics, percentiles, histograms, automatic thresholds and logarithms of arrays, on the GPU.
 
 The functions take NumPy, CuPy, PyTorch and Dask arrays, and anything else with DLPack or
 ``__cuda_array_interface__``. The ITK filters are in the ``itk`` package, as ``itk.CudaOtsuThresholdImageFilter`` and
@@ -8,7 +8,7 @@ so on.
 from . import _itk_version  # noqa: F401  (It must refuse before the extension is loaded.)
 from ._accelerate import accelerate_itk
 from ._device_array import DeviceArray
-from ._functions import histogram, log, minmax, segment, threshold
+from ._functions import Statistics, histogram, log, minmax, percentile, segment, statistics, threshold, to_device
 from ._native import (
     gpu_memory_usage,
     release_gpu_memory,
@@ -24,18 +24,22 @@ from ._native import version as __version__
 __all__ = [
     "METHODS",
     "DeviceArray",
+    "Statistics",
     "__version__",
     "accelerate_itk",
     "gpu_memory_usage",
     "histogram",
     "log",
     "minmax",
+    "percentile",
     "release_gpu_memory",
     "reset_transfer_counters",
     "segment",
     "set_device",
     "set_gpu_memory_limit",
+    "statistics",
     "threshold",
+    "to_device",
     "transfer_counters",
     "why_no_gpu",
 ]

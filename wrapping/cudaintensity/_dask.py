@@ -1,4 +1,4 @@
-"""The functions on Dask and Zarr arrays. Workers read their own chunks, and only extrema and counts are merged.
+"""The functions on Dask and Zarr arrays. Workers read their own chunks, and only extrema, sums and counts are merged.
 
 A batch whose items each lie in one chunk needs no merging: the functions for memory run on each chunk.
 """
@@ -45,12 +45,12 @@ def _counts(compute: Compute, image: Chunked, settings: Settings) -> tuple[list[
 
 
 class _Progress(NamedTuple):
-    """How far an item's threshold has come."""
+    """How far an item has come, in work of several passes."""
 
     #: What its passes have found so far.
     history: tuple[Any, ...] = ()
     #: Set when it needs no more passes.
-    outcome: Choice | None = None
+    outcome: Any = None
 
 
 class _Passes:
@@ -85,13 +85,16 @@ class _Passes:
         return _Progress(outcome=plan.choose(self._in_batch, masked and self._for_segment))
 
 
-def _choose(image: Chunked, settings: Settings, for_segment: bool, compute: Compute) -> list[Choice]:
-    """Each item's choice. How many passes that takes depends on the pixels."""
-    passes = _Passes(image.dtype, settings, bool(image.batch), for_segment)
+def _run_passes(image: Chunked, passes: Any, compute: Compute) -> list[Any]:
+    """Each item's outcome. How many passes that takes depends on the pixels."""
     items: list[Any] = [_Progress()] * math.prod(image.batch_shape)
     while any(item.outcome is None for item in items):
         items = _items(compute, image.reduce(passes.measure, passes.merge, items, passes.finish))
     return [item.outcome for item in items]
+
+
+def _choose(image: Chunked, settings: Settings, for_segment: bool, compute: Compute) -> list[Choice]:
+    return _run_passes(image, _Passes(image.dtype, settings, bool(image.batch), for_segment), compute)
 
 
 def threshold(array: Any, mask: Any, axis: Any, settings: Settings) -> Any:
@@ -158,10 +161,63 @@ def item_extrema(array: Any, mask: Any, axis: Any) -> Any:
     image = Chunked(array, mask, axis)
     if image.has_whole_items:
         return image.compute_whole_items(partial(_memory.item_extrema, axis=image.pooled))
-    dtype = _native.computed_type(image.dtype)
-    found = [each if each[0] <= each[1] else _memory.no_extrema(dtype) for each in _bounds(_compute, image, False)]
-    both = np.array(found, dtype).reshape(*image.batch_shape, 2)
-    return both[..., 0].copy(), both[..., 1].copy()
+    return _memory.extrema_arrays(_bounds(_compute, image, False), image.dtype, image.batch_shape)
+
+
+def _summarize(dtype: str, in_batch: bool, sums: Any, _: None) -> Any:
+    return _native.summarize(dtype, sums, in_batch)
+
+
+def _merge_sums(dtype: str, parts: Sequence[Any]) -> Any:
+    return _native.merge_sums(dtype, parts)
+
+
+def statistics(array: Any, mask: Any, axis: Any) -> tuple[Any, ...]:
+    image = Chunked(array, mask, axis)
+    if image.has_whole_items:
+        return image.compute_whole_items(partial(_memory.statistics, axis=image.pooled))
+    merge, finish = partial(_merge_sums, image.dtype), partial(_summarize, image.dtype, bool(image.batch))
+    step = image.reduce(lambda piece, own, _: _memory.sums(piece, own), merge, None, finish)
+    return _memory.statistics_columns(_items(_compute, step), image.dtype, image.batch_shape)
+
+
+class _PercentilePasses(NamedTuple):
+    """As ``_Passes``, for percentiles. A piece's result is its counts."""
+
+    dtype: str
+    percents: list[float]
+    pixels: int
+    in_batch: bool
+
+    def plan(self, history: Sequence[Any]) -> _native.PercentilePlan:
+        return _native.PercentilePlan(self.dtype, self.percents, self.pixels, history)
+
+    def measure(self, piece: Any, mask: Any, progress: _Progress) -> Any:
+        return 0 if progress.outcome is not None else _memory.count_digits(piece, mask, self.plan(progress.history))
+
+    def merge(self, parts: Sequence[Any]) -> Any:
+        return sum(parts)
+
+    def finish(self, counts: Any, progress: _Progress) -> _Progress:
+        if progress.outcome is not None:
+            return progress
+        history = (*progress.history, counts)
+        plan = self.plan(history)
+        return _Progress(outcome=plan.values(self.in_batch)) if plan.done else _Progress(history)
+
+
+def percentile(array: Any, mask: Any, axis: Any, percents: NDArray[np.float64]) -> Any:
+    image = Chunked(array, mask, axis)
+    pixels = math.prod(image.array.shape[each] for each in image.pooled)
+    # An array whose chunks have unknown sizes is taken for a large one.
+    passes = _PercentilePasses(
+        image.dtype, percents.ravel().tolist(), 2**32 if math.isnan(pixels) else pixels, bool(image.batch)
+    )
+    passes.plan(())  # Refuses a bad percent before anything is read.
+    if image.has_whole_items:
+        (values,) = image.compute_whole_items(partial(_memory.item_percentiles, axis=image.pooled, percents=percents))
+        return _memory.percents_first(values, values.shape[:-1], percents)
+    return _memory.percents_first(_run_passes(image, passes, _compute), image.batch_shape, percents)
 
 
 def describe(array: Any) -> tuple[Sequence[int], str]:

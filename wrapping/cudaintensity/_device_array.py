@@ -1,4 +1,4 @@
-"""Results on the GPU, for callers whose kind of array we cannot make."""
+"""Arrays on the GPU, from ``to_device``, and for callers whose kind of array we cannot make."""
 
 import math
 from collections.abc import Sequence
@@ -25,11 +25,13 @@ class DeviceArray:
 
     def transpose(self, order: Sequence[int]) -> "DeviceArray":
         """A view with its axes in another order."""
-        view, layout = copy(self), self._layout().transposed(order)
+        view, layout = copy(self), self.layout.transposed(order)
         view.shape, view.strides = tuple(layout.shape), tuple(layout.strides)
         return view
 
-    def _layout(self) -> Layout:
+    @property
+    def layout(self) -> Layout:
+        """Where the pixels are, for this package's own use."""
         return Layout(self._memory.address, self.dtype.name, self.shape, self.strides, self.device, 1)
 
     @property
@@ -51,7 +53,7 @@ class DeviceArray:
         if copy is False:
             raise ValueError("an array on the GPU cannot be viewed on the host")
         host = np.empty(self.shape, self.dtype)
-        _native.copy(self._layout(), of_numpy(host))
+        _native.copy(self.layout.as_stored(), of_numpy(host).as_stored())
         return np.asarray(host, dtype)
 
     def __repr__(self) -> str:

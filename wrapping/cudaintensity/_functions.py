@@ -5,11 +5,12 @@ import operator
 import warnings
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import _colour, _memory, _native, _xarray
+from ._layout import HOST
 from ._libraries import is_a
 from ._memory import Settings
 
@@ -149,6 +150,60 @@ def minmax(a: Any, mask: Any = None, axis: Axes | None = None) -> tuple[Any, Any
     if 0 in shape or not _native.computed_type(dtype).startswith("float"):
         raise ValueError("the array is empty or all masked, so it has no minimum or maximum")
     return math.nan, math.nan
+
+
+class Statistics(NamedTuple):
+    """What ``statistics`` finds: numbers, or for a batch an array of each."""
+
+    #: The selected pixels that are not NaN.
+    count: Any  # type: ignore[assignment]
+    minimum: Any
+    maximum: Any
+    mean: Any
+    #: The standard deviation, with ``count - 1`` below the line.
+    sigma: Any
+
+
+def statistics(a: Any, mask: Any = None, axis: Axes | None = None) -> Statistics:
+    """The count, extrema, mean and standard deviation, in one read. NaN is skipped.
+
+    The sums are exact, so the result is the same on the host and the GPU, and for any chunks. ``mask`` and ``axis`` are
+    as in ``threshold``. An item of a batch that has no pixels has the extrema that ``minmax`` gives it, and a NaN mean.
+    """
+    backend, array, mask, axes = _prepare(a, mask, axis)
+    return Statistics(*(_xarray.per_item(each, a, axes) for each in backend.statistics(array, mask, axes)))
+
+
+def percentile(a: Any, q: Any, mask: Any = None, axis: Axes | None = None) -> Any:
+    """Exact percentiles: what ``numpy.nanpercentile`` gives for the pixels as float64. The array is not copied.
+
+    Args:
+        a: An array of bools, integers or floats.
+        q: A number from 0 to 100, or a sequence of them.
+        mask: As in ``threshold``.
+        axis: Likewise.
+
+    Returns:
+        A float, or a float64 array of ``a``'s kind. As in NumPy, its first axis is that of a sequence ``q``. An item of a
+        batch that has no pixels has NaN.
+    """
+    try:
+        percents = np.asarray(q, float)
+    except (TypeError, ValueError) as error:
+        raise TypeError(f"q must be a number or a sequence of numbers, not {q!r}") from error
+    if percents.ndim > 1:
+        raise ValueError(f"q must be a number or a sequence of numbers, but has the shape {percents.shape}")
+    backend, array, mask, axes = _prepare(a, mask, axis)
+    return _xarray.per_percent(backend.percentile(array, mask, axes, percents), a, axes, percents)
+
+
+def to_device(a: Any) -> Any:
+    """A copy of ``a`` on the GPU, as a ``DeviceArray``, so that the results of the other functions stay there too.
+
+    With no usable GPU, it is ``a`` itself.
+    """
+    device = _native.upload_device()
+    return a if device == HOST else _memory.to_device(_prepare(a)[1], device)
 
 
 def log(a: Any) -> Any:

@@ -1,19 +1,14 @@
 """Builds ``itk.Cuda...`` from the twins' own proxies. Only ``itk`` imports this, when one is first used."""
 
 import inspect
-import re
 from collections.abc import Callable
 from typing import Any
 
 import itk
-from itk.Configuration.CudaIntensityConfig import TWINS
+from itk.Configuration.CudaIntensityConfig import TWINS, depends
 from itk.support import base, helpers, template_class
 
 from . import _native
-
-_TWIN_MODULES = ("ITKStatistics", "ITKImageStatistics", "ITKImageIntensity", "ITKThresholding")
-#: Histograms of complex pixels, and with masks that are not bytes, are not compiled.
-_LEFT_OUT = re.compile(r"ToHistogramFilterIC[FD]|MaskedImageToHistogramFilter(?!.*IUC\d$)")
 
 
 class _Filter:
@@ -59,7 +54,7 @@ class _Filter:
         return _native.last_execution(int(self.this))
 
 
-class _AutomaticThreshold(_Filter):
+class _TwoStep(_Filter):
     def SetNumberOfStreamDivisions(self, divisions: int) -> None:
         """Read the input in this many pieces, and never whole."""
         _native.set_divisions(int(self.this), divisions)
@@ -86,22 +81,26 @@ class _Histogram(_Filter):
     SetHistogramBinMaximum = _per_component("SetHistogramBinMaximum", float)
 
 
-def _additions(twin_name: str) -> type:
-    if "ToHistogram" in twin_name:
+def _additions(twin: Any) -> type | None:
+    """What our filter adds to a twin of these types. None if it is not compiled for them."""
+    trial = _native.new_filter(twin.__New_orig__)
+    if not _native.is_cuda(int(trial.this)):
+        return None
+    if hasattr(twin, "SetHistogramSize"):
         return _Histogram
-    return _AutomaticThreshold if "Threshold" in twin_name and "Binary" not in twin_name else _Filter
+    return _TwoStep if _native.has_divisions(int(trial.this)) else _Filter
 
 
 def _template(twin_name: str) -> Any:
     template = template_class.itkTemplate(f"itk::Cuda{twin_name}")
     twins = {twin.__name__: twin for twin in getattr(itk, twin_name).values()}
-    for module in _TWIN_MODULES:
+    for module in depends:
         for feature in base.itk_base_global_module_data[module].get_all_template_features():
             twin = twins.get(feature.get_swig_class_name())
-            if twin is not None and not _LEFT_OUT.search(twin.__name__):
+            if twin is not None and (additions := _additions(twin)):
                 doc = f"{twin_name} on the GPU.\n{twin.__doc__}"
                 members = {"_twin": twin, "__doc__": doc, "__module__": "itk.CudaIntensityPython"}
-                proxy = type(twin)(twin.__name__.replace("itk", "itkCuda", 1), (_additions(twin_name), twin), members)
+                proxy = type(twin)(twin.__name__.replace("itk", "itkCuda", 1), (additions, twin), members)
                 template.__add__(feature.get_template_parameters(), proxy)
     return template
 

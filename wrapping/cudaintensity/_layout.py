@@ -30,6 +30,10 @@ class Layout(NamedTuple):
         shape, strides = [self.shape[axis] for axis in order], [self.strides[axis] for axis in order]
         return Layout(self.address, self.dtype, shape, strides, self.device, self.stream)
 
+    def as_stored(self) -> "Layout":
+        """Float16 as its bits, so that a copy does not widen it."""
+        return self._replace(dtype="uint16") if self.dtype == "float16" else self
+
     def broadcast_to(self, shape: Sequence[int]) -> "Layout":
         """The same pixels, repeated along new axes and along axes of size 1. The shapes must allow that."""
         own = [0 if size == 1 else stride for size, stride in zip(self.shape, self.strides, strict=True)]

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._layout import Layout
+from ._device_array import DeviceArray
+from ._layout import HOST, Layout
 from ._libraries import operand
 
 Bounds = tuple[float, float]
@@ -65,6 +66,10 @@ class Image:
             self.layout = self.layout.transposed(order)
             self.mask = self.mask and self.mask.transposed(order)
 
+    @property
+    def batch_shape(self) -> Sequence[int]:
+        return self.layout.shape[: len(self.batch)]
+
     def write(self, dtype: str, fill: Callable[[Layout], object]) -> Any:
         """A result for each pixel, of the caller's kind."""
         result = self.source.empty(self.layout.shape, dtype)
@@ -76,7 +81,7 @@ class Image:
 
     def per_item(self, values: Any, dtype: str, *last: int) -> NDArray[Any]:
         """Each item's values, in the batch's shape."""
-        return np.asarray(values, dtype).reshape(*self.layout.shape[: len(self.batch)], *last)
+        return np.asarray(values, dtype).reshape(*self.batch_shape, *last)
 
 
 def no_extrema(dtype: str) -> Bounds:
@@ -134,13 +139,89 @@ def extrema(array: Any, mask: Any, finite: bool) -> Bounds:
     return _native.extrema(image.layout, image.mask, 0, finite)[0]
 
 
+def extrema_arrays(found: Sequence[Bounds], dtype: str, shape: Sequence[int]) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The minima and the maxima of a batch."""
+    dtype = _native.computed_type(dtype)
+    nothing = no_extrema(dtype)
+    both = np.array([each if each[0] <= each[1] else nothing for each in found], dtype).reshape(*shape, 2)
+    return both[..., 0].copy(), both[..., 1].copy()
+
+
 def item_extrema(array: Any, mask: Any, axis: Any) -> tuple[Any, Any]:
     image = Image(array, mask, axis)
-    dtype = _native.computed_type(image.layout.dtype)
-    nothing = no_extrema(dtype)
     found = _native.extrema(image.layout, image.mask, len(image.batch), False)
-    both = image.per_item([each if each[0] <= each[1] else nothing for each in found], dtype, 2)
-    return image.source.from_numpy(both[..., 0].copy()), image.source.from_numpy(both[..., 1].copy())
+    least, greatest = extrema_arrays(found, image.layout.dtype, image.batch_shape)
+    return image.source.from_numpy(least), image.source.from_numpy(greatest)
+
+
+def statistics_columns(
+    rows: Sequence[tuple[int, Bounds, float, float]], dtype: str, shape: Sequence[int]
+) -> tuple[Any, ...]:
+    """The count, minimum, maximum, mean and sigma: numbers, or for a batch of this shape NumPy arrays."""
+    if not shape:
+        count, bounds, mean, sigma = rows[0]
+        return count, *bounds, mean, sigma
+
+    def column(place: int, kind: str) -> NDArray[Any]:
+        return np.array([row[place] for row in rows], kind).reshape(shape)
+
+    least, greatest = extrema_arrays([row[1] for row in rows], dtype, shape)
+    return column(0, "int64"), least, greatest, column(2, "float64"), column(3, "float64")
+
+
+def statistics(array: Any, mask: Any, axis: Any) -> tuple[Any, ...]:
+    image = Image(array, mask, axis)
+    rows = _native.statistics(image.layout, image.mask, len(image.batch))
+    columns = statistics_columns(rows, image.layout.dtype, image.batch_shape)
+    return tuple(map(image.source.from_numpy, columns)) if image.batch else columns
+
+
+def sums(array: Any, mask: Any) -> Any:
+    image = Image(array, mask)
+    return _native.sums(image.layout, image.mask)
+
+
+def percents_first(values: Any, shape: Sequence[int], percents: NDArray[np.float64]) -> Any:
+    """Each item's percentiles in turn, as NumPy arranges them: a float, or an array with the batch's axes last."""
+    rows = np.reshape(values, (math.prod(shape), percents.size))
+    result = rows.T.reshape((*percents.shape, *shape)).copy()
+    return result if result.ndim else result.item()
+
+
+def _percentiles(image: Image, percents: NDArray[np.float64]) -> NDArray[np.float64]:
+    return _native.percentiles(image.layout, image.mask, len(image.batch), percents.ravel().tolist())
+
+
+def percentile(array: Any, mask: Any, axis: Any, percents: NDArray[np.float64]) -> Any:
+    image = Image(array, mask, axis)
+    result = percents_first(_percentiles(image, percents), image.batch_shape, percents)
+    return result if isinstance(result, float) else image.source.from_numpy(result)
+
+
+def item_percentiles(array: Any, mask: Any, axis: Any, percents: NDArray[np.float64]) -> tuple[NDArray[np.float64]]:
+    """As ``percentile``, but on the host and with the batch's axes first, so that chunks can be joined."""
+    image = Image(array, mask, axis)
+    return (image.per_item(_percentiles(image, percents), "float64", percents.size),)
+
+
+def count_digits(array: Any, mask: Any, plan: _native.PercentilePlan) -> NDArray[np.int64]:
+    """A chunk's part of a plan's next pass."""
+    image = Image(array, mask)
+    return plan.measure(image.layout, image.mask)
+
+
+def to_device(array: Any, device: int) -> DeviceArray:
+    if isinstance(array, DeviceArray):
+        return array
+    source = operand(array)
+    if source.hidden is not None and source.hidden.any():
+        raise TypeError("a DeviceArray has no mask: upload a.data and ~a.mask, and give the second as mask")
+    layout = source.layout
+    computed = _native.computed_type(layout.dtype)
+    dtype = computed if layout.dtype == "bfloat16" else layout.dtype  # NumPy has no such type.
+    result = DeviceArray(layout.shape, dtype, device if layout.device == HOST else layout.device)
+    _native.copy(layout.as_stored() if dtype == "float16" else layout, result.layout.as_stored())
+    return result
 
 
 def count(array: Any, mask: Any, settings: Settings, bounds: Bounds) -> NDArray[np.int64]:

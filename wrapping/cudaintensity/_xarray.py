@@ -49,10 +49,18 @@ def per_pixel(result: Any, array: Any) -> Any:
     return labelled
 
 
-def per_item(result: Any, array: Any, axis: Any, *last: str) -> Any:
-    """Labels the axes of a batch, if there is one. ``last`` names any axis that the result has beyond those."""
+def per_item(result: Any, array: Any, axis: Any, *last: str, first: tuple[str, ...] = ()) -> Any:
+    """Labels the axes of a batch, if there is one. ``first`` and ``last`` name the result's axes around those."""
     if not is_labelled(array) or not (batch := batch_axes(axis, array.ndim)):
         return result
     names = [array.dims[each] for each in batch]
     coordinates = {name: value for name, value in array.coords.items() if set(value.dims) <= set(names)}
-    return type(array)(result, coordinates, (*names, *last))
+    return type(array)(result, coordinates, (*first, *names, *last))
+
+
+def per_percent(result: Any, array: Any, axis: Any, percents: Any) -> Any:
+    """As ``per_item``, for a result that has the axis of ``percents`` first, if they have one."""
+    if percents.ndim == 0:
+        return per_item(result, array, axis)
+    labelled = per_item(result, array, axis, first=("percentile",))
+    return labelled.assign_coords(percentile=percents) if is_labelled(labelled) else labelled

@@ -4,7 +4,7 @@
 #include "Gil.h"
 
 #include "cudaintensity/Extrema.h"
-#include "cudaintensity/Halves.h"
+#include "cudaintensity/Float16.h"
 #include "cudaintensity/Maps.h"
 
 namespace cudaintensity::python
@@ -54,7 +54,7 @@ public:
     m_Bools = name == "bool";
     if (name == "float16" || name == "bfloat16")
     {
-      m_Half = name == "float16" ? Half::Float16 : Half::BFloat16;
+      m_Float16 = name == "float16" ? Float16::Ieee : Float16::Brain;
     }
   }
 
@@ -70,11 +70,11 @@ public:
   Read(std::size_t item, const Options & options, bool asMask = false)
   {
     View view = At(item);
-    if (!m_Half && (!m_Bools || asMask))
+    if (!m_Float16 && (!m_Bools || asMask))
     {
       return view;
     }
-    const PixelType type = std::exchange(view.type, m_Half ? PixelType::UInt16 : view.type);
+    const PixelType type = std::exchange(view.type, m_Float16 ? PixelType::UInt16 : view.type);
     const Location  location{ view.location.device };
     Pixels stored(view, {}, { location.OnDevice() ? Execution::Gpu : Execution::Host, {}, 0, false, options.progress });
     if (m_Bools && FindExtrema(OnePiece(stored), 1, Infinities::Keep)[0].maximum <= 1)
@@ -83,12 +83,11 @@ public:
     }
     if (const std::size_t bytes = view.Count() * SizeOf(type); !m_Converted)
     {
-      m_Converted = location.OnDevice() ? Allocate(location.device, bytes)
-                                        : std::shared_ptr<void>(new char[bytes], std::default_delete<char[]>());
+      m_Converted = Allocate(location.device, bytes);
     }
     const Output converted{ m_Converted.get(), type, location };
-    m_Half ? Widen(stored, *m_Half, converted) : Threshold(stored, { 1 }, converted);
-    return DenseView(m_Converted.get(), type, view.Count(), 1, location);
+    m_Float16 ? Widen(stored, *m_Float16, converted) : Threshold(stored, { 1 }, converted);
+    return DenseLike(view, m_Converted.get(), type, location);
   }
 
   /** The item must be contiguous. */
@@ -112,11 +111,11 @@ private:
     return view;
   }
 
-  View                  m_First;
-  View                  m_Batch;
-  std::optional<Half>   m_Half;
-  bool                  m_Bools = false;
-  std::shared_ptr<void> m_Converted;
+  View                   m_First;
+  View                   m_Batch;
+  std::optional<Float16> m_Float16;
+  bool                   m_Bools = false;
+  std::shared_ptr<void>  m_Converted;
 };
 
 /** Calls `visit(pixels, item)` for each item, without the GIL. Ctrl-C stops it. */
@@ -152,8 +151,9 @@ Write(const Layout &                array,
       const TOperation &            operation)
 {
   const Output to = Items(output, 0).Write(0);
-  ForEachItem(
-    array, mask, 0, { DefaultExecution(), affinity }, [&](Pixels & pixels, std::size_t) { operation(pixels, to); });
+  Options      options{ DefaultExecution(), affinity };
+  options.device = to.location.OnDevice() ? std::optional(to.location.device) : std::nullopt;
+  ForEachItem(array, mask, 0, options, [&](Pixels & pixels, std::size_t) { operation(pixels, to); });
 }
 
 /** The result of `operation` on each item's pixels. */

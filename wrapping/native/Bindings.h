@@ -17,13 +17,17 @@ namespace nb = nanobind;
 void
 BindFilters(nb::module_ & module);
 
-/** The array functions other than thresholds. */
+/** Histograms, extrema and maps of arrays. */
 void
 BindArrays(nb::module_ & module);
 
 /** Thresholds of arrays, whole and in the steps that Dask runs apart. */
 void
 BindThresholds(nb::module_ & module);
+
+/** Statistics and percentiles of arrays, whole and in the steps that Dask runs apart. */
+void
+BindStatistics(nb::module_ & module);
 
 /** DLPack, and GPU memory for results. */
 void

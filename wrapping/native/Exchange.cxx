@@ -76,7 +76,7 @@ BindExchange(nb::module_ & module)
     .def("__init__",
          [](DeviceMemory * self, int device, std::size_t bytes) {
            const WithoutGil released;
-           new (self) DeviceMemory{ Lend(device, Allocate(device, bytes)), device };
+           new (self) DeviceMemory{ Lend(Allocate(device, bytes)), device };
          })
     .def_prop_ro("address",
                  [](const DeviceMemory & self) { return reinterpret_cast<std::uintptr_t>(self.bytes.get()); })

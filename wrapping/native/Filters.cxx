@@ -62,13 +62,19 @@ private:
   std::map<std::string_view, Create> m_Creators;
 };
 
-/** `address` is `int(proxy.this)`. */
+/** `address` is `int(proxy.this)`. Null if the filter there is no `TBase`. */
+template <typename TBase = itk::CudaFilterBase>
+TBase *
+TryFilterAt(std::uintptr_t address)
+{
+  return dynamic_cast<TBase *>(reinterpret_cast<itk::LightObject *>(address)); // NOLINT(performance-no-int-to-ptr)
+}
+
 template <typename TBase = itk::CudaFilterBase>
 TBase &
 FilterAt(std::uintptr_t address)
 {
-  auto * filter =
-    dynamic_cast<TBase *>(reinterpret_cast<itk::LightObject *>(address)); // NOLINT(performance-no-int-to-ptr)
+  auto * filter = TryFilterAt<TBase>(address);
   if (filter == nullptr)
   {
     throw nb::type_error("this is not a CUDA filter");
@@ -81,7 +87,7 @@ FilterAt(std::uintptr_t address)
 void
 BindFilters(nb::module_ & module)
 {
-  using Threshold = itk::CudaThresholdFilterBase;
+  using TwoStep = itk::CudaTwoStepFilterBase;
   module.def("new_filter", [](const nb::callable & newTwin) {
     Factory::RegisterOnce();
     g_SwapNext = true;
@@ -92,16 +98,17 @@ BindFilters(nb::module_ & module)
     Factory::RegisterOnce();
     return g_SwapAll.exchange(swap);
   });
+  module.def("is_cuda", [](std::uintptr_t filter) { return TryFilterAt(filter) != nullptr; });
+  module.def("has_divisions", [](std::uintptr_t filter) { return TryFilterAt<TwoStep>(filter) != nullptr; });
   module.def("set_execution", [](std::uintptr_t filter, const std::string & name) {
     FilterAt(filter).SetExecution(ParseExecution(name));
   });
   module.def("execution", [](std::uintptr_t filter) { return NameOf(FilterAt(filter).GetExecution()); });
   module.def("last_execution", [](std::uintptr_t filter) { return NameOf(FilterAt(filter).GetLastExecution()); });
   module.def("set_divisions", [](std::uintptr_t filter, unsigned int divisions) {
-    FilterAt<Threshold>(filter).SetNumberOfStreamDivisions(divisions);
+    FilterAt<TwoStep>(filter).SetNumberOfStreamDivisions(divisions);
   });
-  module.def("divisions",
-             [](std::uintptr_t filter) { return FilterAt<Threshold>(filter).GetNumberOfStreamDivisions(); });
+  module.def("divisions", [](std::uintptr_t filter) { return FilterAt<TwoStep>(filter).GetNumberOfStreamDivisions(); });
 }
 
 } // namespace cudaintensity::python

@@ -2,6 +2,21 @@
 
 #include "cudaintensity/Runtime.h"
 
+namespace
+{
+
+/** The GPU that `to_device` is to use, or the host if Auto finds none or the host executor was asked for. */
+int
+UploadDevice()
+{
+  using namespace cudaintensity;
+  const Execution execution = DefaultExecution();
+  const bool      usable = execution == Execution::Gpu || (execution == Execution::Auto && WhyNoGpu().empty());
+  return usable ? GetDevice() : Location::Host;
+}
+
+} // namespace
+
 NB_MODULE(_native, module) // NOLINT(performance-unnecessary-value-param)
 {
   using namespace cudaintensity;
@@ -25,6 +40,7 @@ NB_MODULE(_native, module) // NOLINT(performance-unnecessary-value-param)
   BindFilters(module);
   BindArrays(module);
   BindThresholds(module);
+  BindStatistics(module);
   BindExchange(module);
 
   module.attr("version") = Version();
@@ -32,6 +48,7 @@ NB_MODULE(_native, module) // NOLINT(performance-unnecessary-value-param)
              WhyNoGpu,
              nb::call_guard<WithoutGil>(),
              "Empty when the chosen GPU can be used; otherwise the reason. Starts CUDA.");
+  module.def("upload_device", UploadDevice, nb::call_guard<WithoutGil>());
   module.def("set_device", SetDevice, "device"_a, "Choose the GPU for pixels that are on the host.");
   module.def("set_gpu_memory_limit",
              SetGpuMemoryLimit,

@@ -16,9 +16,21 @@ template <typename... TImages>
 void
 OverrideHistograms(itk::CudaOverrideList & list)
 {
-  list
-    .Override<itk::CudaImageToHistogramFilter<TImages>...,
-              itk::CudaMaskedImageToHistogramFilter<TImages, itk::Image<unsigned char, TImages::ImageDimension>>...>();
+  list.Override<itk::CudaCountingTwins<TImages, itk::Image<unsigned char, TImages::ImageDimension>>...>();
+}
+
+/** The twins that take a second integer type, for their output or their mask. */
+template <typename TInput, typename... TIntegers>
+void
+OverrideWithIntegers(itk::CudaOverrideList & list)
+{
+  list.Override<itk::CudaThresholdingTwins<TInput, TIntegers>...,
+                itk::CudaMaskingTwins<TInput, TIntegers>...,
+                itk::CudaConvertingTwins<TInput, TIntegers>...>();
+  if constexpr (std::is_floating_point_v<typename TInput::PixelType>)
+  {
+    list.Override<itk::CudaBinaryThresholdImageFilter<TInput, TIntegers>...>();
+  }
 }
 
 template <typename TPixel, unsigned int VDimension>
@@ -27,21 +39,17 @@ OverridePixelType(itk::CudaOverrideList & list)
 {
   using Input = itk::Image<TPixel, VDimension>;
   using Bytes = itk::Image<unsigned char, VDimension>;
-  using Shorts = itk::Image<short, VDimension>;
-  using UnsignedShorts = itk::Image<unsigned short, VDimension>;
-  list.OverrideHistogramThresholds<Input, Bytes>();
-  list.OverrideHistogramThresholds<Input, Shorts>();
-  list.OverrideHistogramThresholds<Input, UnsignedShorts>();
-  list.OverrideLogAndExp<Input, Input>();
-  list.Override<itk::CudaMinimumMaximumImageFilter<Input>,
-                itk::CudaOtsuMultipleThresholdsImageFilter<Input, Input>,
-                itk::CudaBinaryThresholdImageFilter<Input, Input>,
+  using Floats = itk::Image<float, VDimension>;
+  OverrideWithIntegers<Input, Bytes, itk::Image<short, VDimension>, itk::Image<unsigned short, VDimension>>(list);
+  list.Override<itk::CudaMeasuringTwins<Input>,
+                itk::CudaFunctionTwins<Input, Input>,
+                itk::CudaLabellingTwins<Input, Input>,
+                itk::CudaConvertingTwins<Input, Floats>,
+                itk::CudaConvertingTwins<Input, itk::Image<double, VDimension>>,
                 itk::CudaBinaryThresholdImageFilter<Input, Bytes>>();
   if constexpr (std::is_floating_point_v<TPixel>)
   {
-    list.Override<itk::CudaBinaryThresholdImageFilter<Input, Shorts>,
-                  itk::CudaBinaryThresholdImageFilter<Input, UnsignedShorts>,
-                  itk::CudaBinaryThresholdImageFilter<Input, itk::Image<float, VDimension>>>();
+    list.Override<itk::CudaSameTypeTwins<Input>, itk::CudaBinaryThresholdImageFilter<Input, Floats>>();
   }
   OverrideHistograms<Input, itk::VectorImage<TPixel, VDimension>>(list);
 }

@@ -2,6 +2,7 @@
 #define cudaintensity_detail_CountKernels_cuh
 
 #include "cudaintensity/detail/Packs.cuh"
+#include "cudaintensity/detail/Sampling.h"
 
 /** \file
  * One counting kernel, over three kinds of counters. Pixels, mask and rule are its parameters. */
@@ -12,8 +13,8 @@ namespace cudaintensity::detail
 /** One block fills a multiprocessor's shared memory, so it needs all the threads that it can have. */
 constexpr unsigned int CountThreads = 1024;
 
-/** What every kind of counters adds to in the end. */
-struct Totals
+/** The histogram in GPU memory, to which each block adds its own counters. They have 32 bits if `narrow`, else 64. */
+struct BinTotals
 {
   void *       counts;
   bool         narrow;
@@ -87,13 +88,13 @@ struct ColumnCounters
   }
 
   __device__ void
-  Count(unsigned int bin, const Totals &) const
+  Count(unsigned int bin, const BinTotals &) const
   {
     AddShared(column + min(bin - blockIdx.y * bins, bins) * (4 * columns), 1);
   }
 
   __device__ void
-  End(const Totals & totals) const
+  End(const BinTotals & totals) const
   {
     __syncthreads();
     for (unsigned int bin = threadIdx.x; bin < bins; bin += CountThreads)
@@ -127,8 +128,7 @@ struct PackedCounters
   __device__ void
   Begin(const TBinOf & binOf, unsigned int count)
   {
-    // Steps of the golden ratio, because even ones would all land on the first column, in the background.
-    const unsigned int sample = binOf(__umulhi(count, threadIdx.x * 0x9E3779B9U));
+    const unsigned int sample = binOf(SamplePlace(threadIdx.x, count));
     int                fewest = CountThreads;
     for (unsigned int quarter = 0; quarter < 4; ++quarter)
     {
@@ -142,7 +142,7 @@ struct PackedCounters
   }
 
   __device__ void
-  Count(unsigned int bin, const Totals & totals) const
+  Count(unsigned int bin, const BinTotals & totals) const
   {
     const unsigned int slot = bin ^ flip;
     AddShared(address + 4 * WideWord(min(slot, Wide)), 1); // The spare word saves a branch.
@@ -159,7 +159,7 @@ struct PackedCounters
   }
 
   __device__ void
-  End(const Totals & totals) const
+  End(const BinTotals & totals) const
   {
     __syncthreads();
     for (unsigned int slot = threadIdx.x; slot < Bins; slot += CountThreads)
@@ -185,7 +185,7 @@ private:
 
   /** A low half carries into its neighbour, which is then one too high, or has overflowed in its turn. */
   __device__ __noinline__ static void
-  PassOnOverflow(unsigned int bin, unsigned int before, Totals totals)
+  PassOnOverflow(unsigned int bin, unsigned int before, BinTotals totals)
   {
     totals.Add(bin, 0x10000);
     if (bin % 2 == 0)
@@ -207,7 +207,7 @@ struct GlobalCounters
   {}
 
   __device__ void
-  Count(unsigned int bin, const Totals & totals)
+  Count(unsigned int bin, const BinTotals & totals)
   {
     if (bin != last)
     {
@@ -219,16 +219,18 @@ struct GlobalCounters
   }
 
   __device__ void
-  End(const Totals & totals) const
+  End(const BinTotals & totals) const
   {
     totals.Add(last, run);
   }
 };
 
+/** Counts each selected pixel in the bin that `rule` gives it. One block on each multiprocessor loops over the pixels,
+ * so that it clears its counters and adds them to the totals only once. */
 template <typename TPixels, typename TRule, typename TCounters>
 __global__ void
 __launch_bounds__(CountThreads)
-  CountKernel(TPixels pixels, ByteMask mask, unsigned int count, TRule rule, TCounters counters, Totals totals)
+  CountKernel(TPixels pixels, ByteMask mask, unsigned int count, TRule rule, TCounters counters, BinTotals totals)
 {
   counters.Begin([&](unsigned int i) -> unsigned int { return rule(pixels[i]); }, count);
   VisitPixels(pixels, mask, count, [&](const auto & pixel, bool selected) {
@@ -240,7 +242,7 @@ __launch_bounds__(CountThreads)
 /** Queues the kernel with the fastest counters that fit the device. */
 template <typename TPixels, typename TRule>
 void
-CountOnDevice(const Chunk & chunk, TPixels pixels, const TRule & rule, const Totals & totals)
+CountOnDevice(const Chunk & chunk, TPixels pixels, const TRule & rule, const BinTotals & totals)
 {
   constexpr unsigned int mostSlices = 8;
   constexpr unsigned int leastPixelsPerBlock = 16 * CountThreads;

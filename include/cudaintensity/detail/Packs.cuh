@@ -138,20 +138,24 @@ VisitTiles(const TPixel * pixels, ByteMask mask, unsigned int tiles, TVisit & vi
       const Values pack = values[p];
       const Bytes  selection = bytes[p];
       request(tile + gridDim.x, p);
+      const auto each = [&](auto && take) {
 #pragma unroll
-      for (unsigned int i = 0; i < size; ++i)
-      {
-        visit(pack[i], !VMasked || mask.Selects(selection[i]));
-      }
+        for (unsigned int i = 0; i < size; ++i)
+        {
+          take(pack[i], !VMasked || mask.Selects(selection[i]));
+        }
+      };
+      visit(each);
     }
   }
 }
 
-/** Calls `visit(pixel, selected)` once for each pixel, from some thread along the grid's first axis.
+/** Gives each pixel to some thread along the grid's first axis, a few at a time. It calls `visit(each)`, and then
+ * `each(take)` calls `take(pixel, selected)` for those few, which are in registers.
  * `pixels` is a pointer, which is read in packs from its first aligned pixel on, or anything else with `[]`. */
 template <typename TPixels, typename TVisit>
 __device__ void
-VisitPixels(TPixels pixels, ByteMask mask, unsigned int count, TVisit && visit)
+VisitPacks(TPixels pixels, ByteMask mask, unsigned int count, TVisit && visit)
 {
   unsigned int head = 0;
   unsigned int packed = 0;
@@ -178,8 +182,16 @@ VisitPixels(TPixels pixels, ByteMask mask, unsigned int count, TVisit && visit)
   for (unsigned int rest = ThreadNumber(); rest < count - packed; rest += gridDim.x * blockDim.x)
   {
     const unsigned int i = rest < head ? rest : rest + packed;
-    visit(pixels[i], mask.bytes == nullptr || mask.Selects(mask.bytes[i]));
+    visit([&](auto && take) { take(pixels[i], mask.bytes == nullptr || mask.Selects(mask.bytes[i])); });
   }
+}
+
+/** As VisitPacks, but calls `take(pixel, selected)` once for each pixel. */
+template <typename TPixels, typename TTake>
+__device__ void
+VisitPixels(TPixels pixels, ByteMask mask, unsigned int count, TTake && take)
+{
+  VisitPacks(pixels, mask, count, [&](const auto & each) { each(take); });
 }
 
 } // namespace cudaintensity::detail

@@ -1,5 +1,5 @@
 #include "cudaintensity/MultiOtsu.h"
-#include "operations/Numbers.h"
+#include "passes/Numbers.h"
 #include "operations/threshold/Methods.h"
 
 #include <array>

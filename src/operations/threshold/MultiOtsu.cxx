@@ -1,6 +1,6 @@
 #include "cudaintensity/MultiOtsu.h"
 
-#include "operations/Numbers.h"
+#include "passes/Numbers.h"
 #include "operations/threshold/Distribution.h"
 
 #include <cfloat>

@@ -7,11 +7,11 @@ namespace cudaintensity::test
 {
 
 /** Unit spacing at the origin, along the physical axes. */
-inline preview::Geometry
+inline Geometry
 Grid(const std::vector<std::size_t> & size)
 {
   const std::size_t dimension = size.size();
-  preview::Geometry geometry{
+  Geometry          geometry{
     size, std::vector<double>(dimension, 1), std::vector<double>(dimension), std::vector<double>(dimension * dimension)
   };
   for (std::size_t axis = 0; axis < dimension; ++axis)

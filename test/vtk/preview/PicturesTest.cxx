@@ -1,7 +1,7 @@
 #include "../Folder.h"
 #include "Comparisons.h"
 #include "Grids.h"
-#include "preview/Files.h"
+#include "preview/Modules.h"
 #include "preview/Palette.h"
 #include "preview/Ticks.h"
 #include "recipes/ThresholdPlan.h"

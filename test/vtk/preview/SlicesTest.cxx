@@ -13,7 +13,7 @@ using Offsets = std::vector<std::int32_t>;
 
 /** The slices of an image whose pixels are their own offsets. It comes in pieces of five, last first. */
 Slices
-SlicesOfOffsets(const preview::Geometry & geometry)
+SlicesOfOffsets(const Geometry & geometry)
 {
   Offsets pixels(std::accumulate(geometry.size.begin(), geometry.size.end(), 1UL, std::multiplies()));
   std::iota(pixels.begin(), pixels.end(), 0);
@@ -35,7 +35,7 @@ PixelsOf(const Slices::Plane & plane)
 
 TEST(Slices, AreAxialCoronalAndSagittalThroughTheFirstVolume)
 {
-  preview::Geometry geometry = Grid({ 3, 2, 2, 4 });
+  Geometry geometry = Grid({ 3, 2, 2, 4 });
   geometry.spacing = { 1, 2, 5, 1 };
   const Slices slices = SlicesOfOffsets(geometry);
   ASSERT_EQ(slices.planes.size(), 3U);
@@ -48,7 +48,7 @@ TEST(Slices, AreAxialCoronalAndSagittalThroughTheFirstVolume)
 TEST(Slices, FollowTheDirectionMatrix)
 {
   // Stored sagittally: the axes run towards +y, -z and -x.
-  preview::Geometry geometry = Grid({ 3, 2, 2 });
+  Geometry geometry = Grid({ 3, 2, 2 });
   geometry.direction = { 0, 0, -1, 1, 0, 0, 0, -1, 0 };
   const Slices slices = SlicesOfOffsets(geometry);
   EXPECT_EQ(slices.planes[0].normal, 1U);

@@ -23,7 +23,7 @@ struct Facet
 using Mesh = std::vector<Facet>;
 
 Mesh
-MeshOf(const preview::Geometry & geometry, const Bytes & mask)
+MeshOf(const Geometry & geometry, const Bytes & mask)
 {
   constexpr std::size_t piece = 1001;
   const Folder          folder;
@@ -84,11 +84,9 @@ TEST(Surface, OfOnePixelIsAnOutwardOctahedronInPhysicalSpace)
 {
   for (const double handedness : { 1, -1 })
   {
-    const preview::Geometry geometry{
-      { 2, 2, 2 }, { 1, 2, 4 }, { 10, 20, 30 }, { 0, -1, 0, 1, 0, 0, 0, 0, handedness }
-    };
-    const Vertex centre{ 8, 21, static_cast<float>(30 + 4 * handedness) };
-    const Mesh   mesh = MeshOf(geometry, { 0, 0, 0, 0, 0, 0, 0, 3 });
+    const Geometry geometry{ { 2, 2, 2 }, { 1, 2, 4 }, { 10, 20, 30 }, { 0, -1, 0, 1, 0, 0, 0, 0, handedness } };
+    const Vertex   centre{ 8, 21, static_cast<float>(30 + 4 * handedness) };
+    const Mesh     mesh = MeshOf(geometry, { 0, 0, 0, 0, 0, 0, 0, 3 });
     ASSERT_EQ(mesh.size(), 8U);
     EXPECT_NEAR(VolumeOf(mesh), 1 * 2 * 4 / 6.0, 1e-9);
     for (const auto & [normal, corners] : mesh)
@@ -108,7 +106,7 @@ TEST(Surface, HasNoSeamBetweenSlabs)
   // A rod from the first slice to the last, through several slabs, in a grid whose coordinates round.
   constexpr std::size_t side = 400;
   constexpr std::size_t slices = 20;
-  preview::Geometry     geometry = Grid({ side, side, slices });
+  Geometry              geometry = Grid({ side, side, slices });
   geometry.spacing = { 0.3, 0.7, 1.1 };
   geometry.direction = { 1, 0, 0, 0, 0.6, -0.8, 0, 0.8, 0.6 };
   Bytes mask(side * side * slices);
@@ -131,7 +129,7 @@ TEST(Surface, OfNoiseIsClosed)
 
 TEST(Surface, OfA2dImageIsOneSliceThick)
 {
-  preview::Geometry geometry = Grid({ 3, 2 });
+  Geometry geometry = Grid({ 3, 2 });
   geometry.spacing = { 0.5, 2 };
   const Mesh mesh = MeshOf(geometry, Bytes(6, 1));
   EXPECT_TRUE(IsClosed(mesh));

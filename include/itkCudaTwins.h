@@ -1,0 +1,124 @@
+#ifndef itkCudaTwins_h
+#define itkCudaTwins_h
+
+#include "itkCudaBinaryThresholdImageFilter.h"
+#include "itkCudaCastImageFilter.h"
+#include "itkCudaExpImageFilter.h"
+#include "itkCudaHistogramMatchingImageFilter.h"
+#include "itkCudaHistogramThresholdImageFilter.h"
+#include "itkCudaHuangThresholdImageFilter.h"
+#include "itkCudaImageToHistogramFilter.h"
+#include "itkCudaIntensityWindowingImageFilter.h"
+#include "itkCudaIntermodesThresholdImageFilter.h"
+#include "itkCudaIsoDataThresholdImageFilter.h"
+#include "itkCudaKittlerIllingworthThresholdImageFilter.h"
+#include "itkCudaLiThresholdImageFilter.h"
+#include "itkCudaLogImageFilter.h"
+#include "itkCudaMaskImageFilter.h"
+#include "itkCudaMaskedImageToHistogramFilter.h"
+#include "itkCudaMaximumEntropyThresholdImageFilter.h"
+#include "itkCudaMinimumMaximumImageFilter.h"
+#include "itkCudaMomentsThresholdImageFilter.h"
+#include "itkCudaOtsuMultipleThresholdsImageFilter.h"
+#include "itkCudaOtsuThresholdImageFilter.h"
+#include "itkCudaRenyiEntropyThresholdImageFilter.h"
+#include "itkCudaRescaleIntensityImageFilter.h"
+#include "itkCudaShanbhagThresholdImageFilter.h"
+#include "itkCudaStatisticsImageFilter.h"
+#include "itkCudaTriangleThresholdImageFilter.h"
+#include "itkCudaYenThresholdImageFilter.h"
+
+/** \file
+ * The one list of twins, in families that take the same template arguments. The factory, the Python package and the
+ * generic tests all read it. */
+
+namespace itk
+{
+
+/** A list of CUDA filters. */
+template <typename... TFilters>
+struct CudaTwins
+{};
+
+/** Twins that measure a scalar image. */
+template <typename TImage>
+using CudaMeasuringTwins = CudaTwins<CudaMinimumMaximumImageFilter<TImage>, CudaStatisticsImageFilter<TImage>>;
+
+/** Twins that count pixels, which may have components. */
+template <typename TImage, typename TMask>
+using CudaCountingTwins =
+  CudaTwins<CudaImageToHistogramFilter<TImage>, CudaMaskedImageToHistogramFilter<TImage, TMask>>;
+
+/** Twins that choose one threshold. */
+template <typename TInput, typename TOutput, typename TMask = TOutput>
+using CudaThresholdingTwins = CudaTwins<CudaHistogramThresholdImageFilter<TInput, TOutput, TMask>,
+                                        CudaHuangThresholdImageFilter<TInput, TOutput, TMask>,
+                                        CudaIntermodesThresholdImageFilter<TInput, TOutput, TMask>,
+                                        CudaIsoDataThresholdImageFilter<TInput, TOutput, TMask>,
+                                        CudaKittlerIllingworthThresholdImageFilter<TInput, TOutput, TMask>,
+                                        CudaLiThresholdImageFilter<TInput, TOutput, TMask>,
+                                        CudaMaximumEntropyThresholdImageFilter<TInput, TOutput, TMask>,
+                                        CudaMomentsThresholdImageFilter<TInput, TOutput, TMask>,
+                                        CudaOtsuThresholdImageFilter<TInput, TOutput, TMask>,
+                                        CudaRenyiEntropyThresholdImageFilter<TInput, TOutput, TMask>,
+                                        CudaShanbhagThresholdImageFilter<TInput, TOutput, TMask>,
+                                        CudaTriangleThresholdImageFilter<TInput, TOutput, TMask>,
+                                        CudaYenThresholdImageFilter<TInput, TOutput, TMask>>;
+
+/** Twins that write labels, and take no mask. */
+template <typename TInput, typename TOutput>
+using CudaLabellingTwins =
+  CudaTwins<CudaBinaryThresholdImageFilter<TInput, TOutput>, CudaOtsuMultipleThresholdsImageFilter<TInput, TOutput>>;
+
+/** Twins that apply a mathematical function. */
+template <typename TInput, typename TOutput>
+using CudaFunctionTwins = CudaTwins<CudaExpImageFilter<TInput, TOutput>, CudaLogImageFilter<TInput, TOutput>>;
+
+/** Twins that programs use to change the pixel type. */
+template <typename TInput, typename TOutput>
+using CudaConvertingTwins = CudaTwins<CudaCastImageFilter<TInput, TOutput>,
+                                      CudaIntensityWindowingImageFilter<TInput, TOutput>,
+                                      CudaRescaleIntensityImageFilter<TInput, TOutput>>;
+
+/** Twins that apply a mask. */
+template <typename TImage, typename TMask>
+using CudaMaskingTwins = CudaTwins<CudaMaskImageFilter<TImage, TMask>>;
+
+/** Twins whose output has the input's type. Histogram matching takes no 64-bit integers. */
+template <typename TImage>
+using CudaSameTypeTwins =
+  std::conditional_t<std::is_integral_v<typename TImage::PixelType> && sizeof(typename TImage::PixelType) == 8,
+                     CudaTwins<>,
+                     CudaTwins<CudaHistogramMatchingImageFilter<TImage, TImage>>>;
+
+/** Every twin, for one combination of scalar images. */
+template <typename TInput, typename TOutput, typename TMask = TOutput>
+using CudaAllTwins = CudaTwins<CudaMeasuringTwins<TInput>,
+                               CudaCountingTwins<TInput, TMask>,
+                               CudaThresholdingTwins<TInput, TOutput, TMask>,
+                               CudaLabellingTwins<TInput, TOutput>,
+                               CudaFunctionTwins<TInput, TOutput>,
+                               CudaConvertingTwins<TInput, TOutput>,
+                               CudaMaskingTwins<TInput, TMask>,
+                               CudaSameTypeTwins<TInput>>;
+
+/** Calls `visit` with a null pointer to each filter of a list, whose entries may be lists too. */
+///@{
+template <typename TFilter, typename TVisit>
+void
+ForEachCudaTwin(TFilter * filter, const TVisit & visit)
+{
+  visit(filter);
+}
+
+template <typename... TEntries, typename TVisit>
+void
+ForEachCudaTwin(CudaTwins<TEntries...> *, [[maybe_unused]] const TVisit & visit)
+{
+  (ForEachCudaTwin(static_cast<TEntries *>(nullptr), visit), ...);
+}
+///@}
+
+} // namespace itk
+
+#endif

@@ -1,0 +1,258 @@
+#include "cudaintensity/Reduction.cuh"
+#include "cudaintensity/Statistics.h"
+#include "operations/intensity/Digits.h"
+#include "operations/intensity/Order.h"
+
+/** \file
+ * Exact sums at the speed of memory. A pixel is split into a few small integers, its parts. The parts, and their
+ * products in pairs, are summed in 64-bit integers, which neither round nor depend on order. */
+
+namespace cudaintensity
+{
+
+namespace
+{
+
+/** The words of the totals. Two for the extrema come first. */
+constexpr unsigned int SelectedWord = 2;
+constexpr unsigned int CountWord = 3;
+constexpr unsigned int SumWord = 4;
+constexpr unsigned int SquaresWord = SumWord + Digits::OfSum;
+
+/** Adds `value` times 2 to the `place` to the digits that start at `word`. */
+__attribute__((noinline)) CUDAINTENSITY_RULE void
+AddAt(Totals totals, unsigned int word, std::int64_t value, int place)
+{
+  constexpr std::uint64_t digitMask = (1 << Digits::Bits) - 1;
+  std::uint64_t           magnitude = value < 0 ? 0 - static_cast<std::uint64_t>(value) : value;
+  word += place / Digits::Bits;
+  for (int shift = place % Digits::Bits; magnitude != 0; shift = 0, ++word)
+  {
+    const std::uint64_t digit = magnitude << shift & digitMask;
+    totals.Add(word, value < 0 ? 0 - digit : digit);
+    magnitude >>= Digits::Bits - shift;
+  }
+}
+
+/** What is common to integers and floats: the sums of `VParts` parts, each worth 2^`VStep` times the one before. No
+ * part is above 2^21 in magnitude, so the products of 2^20 pixels fit. */
+template <typename T, int VParts, int VStep>
+struct PartSums
+{
+  struct Accumulator
+  {
+    Bounds<T>     bounds;
+    std::uint32_t selected = 0;
+    std::uint32_t count = 0;
+    /** The first part's unit is 2 to this. */
+    int          unit = 0;
+    std::int64_t sums[VParts]{};
+    /** Of each pair of parts `i >= j`, at `i * (i + 1) / 2 + j`. */
+    std::int64_t products[VParts * (VParts + 1) / 2]{};
+
+    CUDAINTENSITY_RULE void
+    Take(T value, bool isSelected, bool isCounted, const std::int32_t (&parts)[VParts])
+    {
+      bounds.Take(value, isCounted);
+      selected += isSelected;
+      count += isCounted;
+      ForEachPair([&](int i, int j, int pair) {
+        sums[i] += j == 0 ? parts[i] : 0;
+        products[pair] += std::int64_t{ parts[i] } * parts[j];
+      });
+    }
+  };
+  static constexpr unsigned int Words = SumWord + Digits::Count;
+  static constexpr unsigned int Raised = 2;
+  static constexpr bool         Overflows = true;
+
+  /** Unrolled by recursion, because the host's compiler vectorizes only innermost loops. */
+  template <int VI = 0, int VJ = 0, typename TVisit>
+  CUDAINTENSITY_RULE static void
+  ForEachPair(const TVisit & visit)
+  {
+    if constexpr (VI < VParts)
+    {
+      visit(VI, VJ, VI * (VI + 1) / 2 + VJ);
+      ForEachPair<VI + (VJ == VI), VJ == VI ? 0 : VJ + 1>(visit);
+    }
+  }
+
+  /** The two have the same unit. */
+  CUDAINTENSITY_RULE static Accumulator
+  Merge(Accumulator a, const Accumulator & b)
+  {
+    a.bounds.Merge(b.bounds);
+    a.selected += b.selected;
+    a.count += b.count;
+    ForEachPair([&](int i, int j, int pair) {
+      a.sums[i] += j == 0 ? b.sums[i] : 0;
+      a.products[pair] += b.products[pair];
+    });
+    return a;
+  }
+
+  CUDAINTENSITY_RULE void
+  Flush(const Accumulator & found, Totals totals) const
+  {
+    found.bounds.Flush(totals);
+    totals.Add(SelectedWord, found.selected);
+    totals.Add(CountWord, found.count);
+    const int place = found.unit + Digits::Bias;
+    ForEachPair([&](int i, int j, int pair) {
+      if (j == 0)
+      {
+        AddAt(totals, SumWord, found.sums[i], place + i * VStep);
+      }
+      // A product of two different parts occurs twice in the square.
+      AddAt(totals, SquaresWord, found.products[pair], 2 * place + (i + j) * VStep + (i != j));
+    });
+  }
+};
+
+template <typename T>
+constexpr int IntegerParts = (sizeof(T) + 1) / 2;
+
+/** An integer's parts are its runs of 16 bits. The last has the sign. */
+template <typename T>
+struct IntegerSums : PartSums<T, IntegerParts<T>, 16>
+{
+  CUDAINTENSITY_RULE void
+  operator()(typename IntegerSums::Accumulator & found, bool selected, T value) const
+  {
+    const auto   kept = static_cast<T>(value & -static_cast<T>(selected));
+    std::int32_t parts[IntegerParts<T>];
+    for (int i = 0; i < IntegerParts<T>; ++i)
+    {
+      parts[i] = static_cast<std::int32_t>(i + 1 < IntegerParts<T> ? kept >> 16 * i & 0xFFFF : kept >> 16 * i);
+    }
+    found.Take(value, selected, selected, parts);
+  }
+};
+
+/** A float's parts hold it exactly only within a window of magnitudes: 20 powers of two for float, and 35 for double.
+ * A sample of the pixels places the window. The few outside it are spilt: added straight to the digits. */
+template <typename T>
+struct FloatSums : PartSums<T, sizeof(T) / 2, 22>
+{
+  static constexpr int Parts = sizeof(T) / 2;
+  static constexpr int Step = 22;
+  static constexpr int Fraction = std::numeric_limits<T>::digits - 1;
+  static constexpr int ExponentBias = std::numeric_limits<T>::max_exponent - 1;
+  /** The exponent of an infinity or a NaN, as it is stored. */
+  static constexpr unsigned int NotFinite = 2 * ExponentBias + 1;
+  using Bits = Unsigned<sizeof(T)>;
+  using Accumulator = typename FloatSums::PartSums::Accumulator;
+
+  /** As in IsCounted. */
+  T limit;
+
+  CUDAINTENSITY_RULE static T
+  PowerOfTwo(int exponent)
+  {
+    return BitCast<T>(static_cast<Bits>(exponent + ExponentBias) << Fraction);
+  }
+
+  CUDAINTENSITY_RULE static unsigned int
+  StoredExponent(T value)
+  {
+    return static_cast<unsigned int>(BitCast<Bits>(value) >> Fraction) & NotFinite;
+  }
+
+  CUDAINTENSITY_RULE unsigned int
+  Gauge(T value) const
+  {
+    return StoredExponent(value) == NotFinite ? 0 : StoredExponent(value);
+  }
+
+  /** The window's top is 2 to 4 times the sample's greatest magnitude, if the constants below then stay finite. */
+  CUDAINTENSITY_RULE Accumulator
+  Start(unsigned int gauge) const
+  {
+    constexpr int lowest = 1 - ExponentBias - Fraction;
+    constexpr int highest = ExponentBias - 1 - Fraction - (Parts - 1) * Step;
+    const int     unit = static_cast<int>(gauge) - ExponentBias + 2 - (Parts * Step - 1);
+    Accumulator   found;
+    found.unit = unit < lowest ? lowest : unit > highest ? highest : unit;
+    return found;
+  }
+
+  CUDAINTENSITY_RULE bool
+  operator()(Accumulator & found, bool selected, T value) const
+  {
+    const T    magnitude = std::fabs(value);
+    const bool fits =
+      (magnitude >= PowerOfTwo(found.unit + Fraction)) & (magnitude < PowerOfTwo(found.unit + Parts * Step - 1));
+    T            rest = selected & fits ? value : 0;
+    std::int32_t parts[Parts];
+    for (int i = Parts - 1; i >= 0; --i)
+    {
+      // Adding a constant whose last place is the part's unit rounds to that unit, and leaves the part in the low bits.
+      const T constant = T{ 1.5 } * PowerOfTwo(found.unit + i * Step + Fraction);
+      const T rounded = rest + constant;
+      parts[i] = static_cast<std::int32_t>(BitCast<Bits>(rounded) - BitCast<Bits>(constant));
+      rest -= rounded - constant;
+    }
+    found.Take(value, selected, IsCounted(selected, value, limit), parts);
+    return selected & !fits & (magnitude > 0);
+  }
+
+  __attribute__((noinline)) CUDAINTENSITY_RULE static void
+  Spill(Totals totals, T value)
+  {
+    const unsigned int stored = StoredExponent(value);
+    if (stored == NotFinite)
+    {
+      return;
+    }
+    constexpr Bits one = Bits{ 1 } << Fraction;
+    const auto     whole = static_cast<std::int64_t>((BitCast<Bits>(value) & (one - 1)) | (stored > 0 ? one : 0));
+    const int      place = static_cast<int>(stored > 0 ? stored : 1) - ExponentBias - Fraction + Digits::Bias;
+    AddAt(totals, SumWord, value < 0 ? -whole : whole, place);
+
+    constexpr int      half = 27; // A double's square needs three products.
+    const std::int64_t low = whole & ((1 << half) - 1);
+    const std::int64_t high = whole >> half;
+    AddAt(totals, SquaresWord, low * low, 2 * place);
+    if constexpr (Fraction >= half)
+    {
+      AddAt(totals, SquaresWord, low * high, 2 * place + half + 1);
+      AddAt(totals, SquaresWord, high * high, 2 * place + 2 * half);
+    }
+  }
+};
+
+template <typename T>
+Reduction
+SumsOf([[maybe_unused]] Infinities infinities)
+{
+  if constexpr (std::is_integral_v<T>)
+  {
+    return MakeReduction<T>(IntegerSums<T>{});
+  }
+  else
+  {
+    return MakeReduction<T>(FloatSums<T>{ {}, LimitFor<T>(infinities) });
+  }
+}
+
+} // namespace
+
+Sums
+AddUp(const Pieces & pieces, Infinities infinities)
+{
+  Sums sums;
+  pieces([&](Pixels & pixels) {
+    Dispatch(pixels.GetView().type, [&](auto zero) {
+      using T = decltype(zero);
+      const std::vector<std::uint64_t> words = Reduce(OnePiece(pixels), SumsOf<T>(infinities));
+      sums.Merge({ Bounds<T>::Read(words.data()),
+                   words[SelectedWord],
+                   words[CountWord],
+                   { words.begin() + SumWord, words.end() } });
+    });
+  });
+  return sums;
+}
+
+} // namespace cudaintensity

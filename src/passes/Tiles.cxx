@@ -1,0 +1,334 @@
+#include "cudaintensity/Tiles.h"
+
+#include "passes/Binding.h"
+#include "runtime/Gpu.h"
+#include "runtime/Layout.h"
+#include "runtime/Threads.h"
+
+#include <algorithm>
+#include <utility>
+
+/** \file
+ * The stencil and whole-image passes. Both bring a box of pixels to the executor's memory with copy passes, run a rule
+ * on it, and copy the results out. */
+
+namespace cudaintensity
+{
+
+namespace
+{
+
+/** One call of Apply. */
+struct Job
+{
+  const TileRule & rule;
+  Index            radius;
+  std::size_t      scratchBytes;
+  Output           output;
+  /** The pixels that the output is for. */
+  Box inner;
+
+  /** The slowest axis along which the work can be divided, if there is one. */
+  [[nodiscard]] std::optional<unsigned int>
+  CutAxis() const
+  {
+    for (unsigned int axis = BoxAxes; axis-- > 0;)
+    {
+      if (inner.size[axis] > 1 && radius[axis] != WholeLine)
+      {
+        return axis;
+      }
+    }
+    return std::nullopt;
+  }
+};
+
+/** The slab of `box` that is numbered `number`, when it is cut into slabs of `thickness` along `axis`. */
+Box
+Slab(Box box, unsigned int axis, std::ptrdiff_t thickness, std::ptrdiff_t number)
+{
+  box.start[axis] += number * thickness;
+  box.size[axis] = std::min(thickness, box.size[axis] - number * thickness);
+  return box;
+}
+
+/** `box` and its halo, as far as `image` reaches. */
+Box
+WithHalo(Box box, const Index & radius, const Box & image)
+{
+  for (unsigned int axis = 0; axis < BoxAxes; ++axis)
+  {
+    const std::ptrdiff_t reach = std::min(radius[axis], image.size[axis]);
+    const std::ptrdiff_t end = std::min(box.start[axis] + box.size[axis] + reach, image.start[axis] + image.size[axis]);
+    box.start[axis] = std::max(box.start[axis] - reach, image.start[axis]);
+    box.size[axis] = end - box.start[axis];
+  }
+  return box;
+}
+
+/** The part of a view that `box` covers. `image` is the whole view's box. */
+View
+Crop(View view, const Box & image, const Box & box)
+{
+  for (unsigned int axis = 0; axis < view.axes.size(); ++axis)
+  {
+    view.data = static_cast<const char *>(view.data) + (box.start[axis] - image.start[axis]) * view.axes[axis].stride;
+    view.axes[axis].size = box.size[axis];
+  }
+  return view;
+}
+
+/** Runs a job on one executor. */
+class Tiler
+{
+public:
+  Tiler(Executor & executor, const Job & job)
+    : m_Executor(executor)
+    , m_Job(job)
+    , m_Binding(executor, job.rule.signature, job.rule.gpu != nullptr)
+    , m_Device(executor.GetDevice())
+    , m_Image(BoxOf(executor.Input()))
+    , m_Axis(job.CutAxis().value_or(BoxAxes - 1))
+  {}
+
+  /** Works in the thickest slabs that fit. Returns false, with nothing written, if none do. */
+  bool
+  Run()
+  {
+    const std::ptrdiff_t depth = m_Job.inner.size[m_Axis];
+    std::ptrdiff_t       thickness = depth;
+    for (; !Reserve(thickness); thickness = (thickness + 1) / 2)
+    {
+      if (thickness == 1 || !m_Job.CutAxis())
+      {
+        return false;
+      }
+    }
+    for (std::ptrdiff_t number = 0; number * thickness < depth; ++number)
+    {
+      RunSlab(Slab(m_Job.inner, m_Axis, thickness, number));
+      Report(static_cast<double>(std::min((number + 1) * thickness, depth)) / static_cast<double>(depth));
+    }
+    return true;
+  }
+
+  /** What the last attempt asked for. */
+  [[nodiscard]] std::size_t
+  Bytes() const
+  {
+    return m_Bytes;
+  }
+
+private:
+  [[nodiscard]] bool
+  CanReadInPlace(const View & input, const Box & held) const
+  {
+    return input.location.device == m_Device && IsDense(Simplify(Crop(input, m_Image, held)));
+  }
+
+  /** Allocates all that a slab needs, as one block. */
+  bool
+  Reserve(std::ptrdiff_t thickness)
+  {
+    constexpr std::size_t alignment = 256;
+    m_Bytes = 0;
+    const auto take = [this](std::size_t bytes) {
+      return std::exchange(m_Bytes, m_Bytes + (bytes + alignment - 1) / alignment * alignment);
+    };
+    const Box slab = Slab(m_Job.inner, m_Axis, thickness, 0);
+    Box       held = WithHalo(slab, m_Job.radius, m_Image);
+    m_Whole = thickness == m_Job.inner.size[m_Axis];
+    if (!m_Whole) // A slab in the middle has a halo on both sides.
+    {
+      held.size[m_Axis] =
+        std::min(thickness + 2 * std::min(m_Job.radius[m_Axis], m_Image.size[m_Axis]), m_Image.size[m_Axis]);
+    }
+    const std::vector<View> & inputs = m_Executor.GetOperands().inputs;
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+    {
+      m_InputOffsets.at(i) = take(CanReadInPlace(inputs[i], held) ? 0 : held.Count() * inputs[i].PixelBytes());
+    }
+    m_ResultOffset = take(WritesInPlace() ? 0 : slab.Count() * SizeOf(m_Job.output.type));
+    m_ScratchOffset = take(m_Job.scratchBytes);
+    m_Memory = m_Bytes == 0                 ? nullptr
+               : m_Device == Location::Host ? Allocate(m_Device, m_Bytes)
+                                            : TryAllocate(m_Device, m_Bytes);
+    return m_Bytes == 0 || m_Memory;
+  }
+
+  [[nodiscard]] bool
+  WritesInPlace() const
+  {
+    return m_Whole && m_Job.output.location.device == m_Device;
+  }
+
+  [[nodiscard]] char *
+  At(std::size_t offset) const
+  {
+    return static_cast<char *>(m_Memory.get()) + offset;
+  }
+
+  void
+  RunSlab(const Box & slab)
+  {
+    Tile tile{
+      {}, WithHalo(slab, m_Job.radius, m_Image), WritesInPlace() ? m_Job.output.data : At(m_ResultOffset), slab, slab
+    };
+    tile.scratch = At(m_ScratchOffset);
+    tile.table = m_Binding.GetTable();
+    const std::vector<View> & inputs = m_Executor.GetOperands().inputs;
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+    {
+      const View part = Crop(inputs[i], m_Image, tile.held);
+      tile.inputs.at(i) = part.data;
+      // Every slab of an input that Reserve left no room for is dense.
+      if ((i + 1 < inputs.size() ? m_InputOffsets.at(i + 1) : m_ResultOffset) > m_InputOffsets.at(i))
+      {
+        tile.inputs.at(i) = At(m_InputOffsets.at(i));
+        Move(AsScalars(part), { At(m_InputOffsets.at(i)), part.type, { m_Device } });
+      }
+    }
+    m_Executor.RunOnce(m_Job.output, [&](const Chunk & chunk) {
+      tile.stream = chunk.stream;
+      tile.device = chunk.device;
+      m_Executor.RunsKernels() ? m_Job.rule.gpu(tile) : RunOnHost(tile);
+    });
+    if (!WritesInPlace() || (m_Job.output.hostCopy != nullptr && m_Job.output.location.OnDevice()))
+    {
+      Deliver(tile);
+    }
+  }
+
+  /** Shares the tile among threads, or if it cannot be cut, lets the rule start its own. */
+  void
+  RunOnHost(Tile tile) const
+  {
+    const unsigned int workers = m_Executor.Workers();
+    if (!m_Job.CutAxis())
+    {
+      tile.threads = workers;
+      return m_Job.rule.host(tile);
+    }
+    const std::ptrdiff_t depth = tile.work.size[m_Axis];
+    const std::ptrdiff_t thickness = std::max<std::ptrdiff_t>(depth / (8 * workers), 1);
+    const auto           progress = m_Whole ? m_Executor.GetOptions().progress : nullptr;
+    ShareTasks((depth + thickness - 1) / thickness, workers, progress, [&](unsigned int, const NextTask & next) {
+      Tile own = tile;
+      for (std::size_t task = 0; next(task);)
+      {
+        own.work = Slab(tile.work, m_Axis, thickness, static_cast<std::ptrdiff_t>(task));
+        m_Job.rule.host(own);
+      }
+    });
+  }
+
+  /** Copies a slab's results to the output. They are one run there, unless a slower axis could not be cut. */
+  void
+  Deliver(const Tile & tile) const
+  {
+    const std::size_t bytes = SizeOf(m_Job.output.type);
+    const std::size_t run = m_Whole ? tile.room.Count() : tile.room.Stride(m_Axis + 1);
+    for (std::size_t first = 0; first < tile.room.Count(); first += run)
+    {
+      Move(DenseView(static_cast<char *>(tile.output) + first * bytes, m_Job.output.type, run, 1, { m_Device }),
+           m_Job.output.From(m_Job.inner.OffsetOf(tile.room.IndexAt(first))));
+    }
+  }
+
+  void
+  Move(const View & from, const Output & to) const
+  {
+    const int device = std::max(from.location.device, to.location.device);
+    Options   options{ device == Location::Host ? Execution::Host : Execution::Gpu,
+                       {},
+                       m_Executor.GetOptions().workUnits };
+    options.device = device;
+    ChooseExecutor({ { from } }, options)->Copy(to);
+  }
+
+  void
+  Report(double fraction) const
+  {
+    if (const auto & progress = m_Executor.GetOptions().progress)
+    {
+      progress(fraction);
+    }
+  }
+
+  Executor &    m_Executor;
+  const Job &   m_Job;
+  const Binding m_Binding;
+  int           m_Device;
+  Box           m_Image;
+  unsigned int  m_Axis;
+
+  /** Whether the job is one slab. */
+  bool                                m_Whole = true;
+  std::shared_ptr<void>               m_Memory;
+  std::size_t                         m_Bytes = 0;
+  std::array<std::size_t, MostInputs> m_InputOffsets{};
+  std::size_t                         m_ResultOffset = 0;
+  std::size_t                         m_ScratchOffset = 0;
+};
+
+void
+Check(const Operands & operands, const Job & job)
+{
+  CheckResult(job.rule.result, job.output);
+  const Box image = BoxOf(operands.inputs[0]);
+  for (unsigned int axis = 0; axis < BoxAxes; ++axis)
+  {
+    const std::ptrdiff_t before = job.inner.start[axis] - image.start[axis];
+    const std::ptrdiff_t after = image.size[axis] - job.inner.size[axis] - before;
+    if (job.radius[axis] < 0 || job.inner.size[axis] < 0 || before < 0 || after < 0 ||
+        (job.radius[axis] == WholeLine && before + after > 0))
+    {
+      throw InvalidArgument("along axis " + std::to_string(axis) +
+                            ", the radius is negative, or the region is outside the image or cuts a whole line");
+    }
+  }
+  if (operands.mask)
+  {
+    throw InvalidArgument("the operation takes no mask: give it as another input");
+  }
+  for (const View & input : operands.inputs)
+  {
+    if (input.Count() > 0 && input.data == job.output.data)
+    {
+      throw InvalidArgument("the operation reads each pixel's neighbours, so its output cannot be its input");
+    }
+  }
+}
+
+void
+Run(Executor & executor, const Job & job)
+{
+  Check(executor.GetOperands(), job);
+  Tiler tiler(executor, job);
+  if (job.inner.Count() == 0 || tiler.Run())
+  {
+    return;
+  }
+  if (executor.GetOptions().execution == Execution::Gpu)
+  {
+    throw GetGpu(executor.GetDevice())->OutOfMemory(tiler.Bytes());
+  }
+  Tiler(*MakeHostExecutor(executor.GetOperands(), executor.GetOptions()), job).Run();
+}
+
+} // namespace
+
+void
+Apply(Pixels & pixels, const Stencil & stencil, const Output & output, const std::optional<Box> & inner)
+{
+  Run(pixels.GetExecutor(), { stencil.rule, stencil.radius, 0, output, inner ? *inner : BoxOf(pixels.GetView()) });
+}
+
+void
+Apply(Pixels & pixels, const WholeImage & whole, const Output & output)
+{
+  const Index everything{ { WholeLine, WholeLine, WholeLine, WholeLine } };
+  Run(pixels.GetExecutor(), { whole.rule, everything, whole.scratchBytes, output, BoxOf(pixels.GetView()) });
+}
+
+} // namespace cudaintensity
