@@ -70,23 +70,10 @@ Settle(T & value)
   memcpy(&value, words, sizeof(T));
 }
 
-/** Reads the thread's pixels again, and spills those that do not fit an accumulator of `gauge`. */
-template <typename TRule, typename TPixel>
-__device__ __noinline__ void
-SpillAll(ByteMask mask, unsigned int count, TRule rule, unsigned int gauge, Totals totals, const TPixel * pixels)
-{
-  VisitPixels(pixels, mask, count, [&](TPixel pixel, bool selected) {
-    if (auto unused = rule.Start(gauge); rule(unused, selected, pixel))
-    {
-      rule.Spill(totals, pixel);
-    }
-  });
-}
-
 /** Accumulates the pixels with a rule that has Gauge. Each thread samples one pixel.
  *
  * A call to Spill in the main loop would push the accumulator out of registers, so each thread only keeps such pixels
- * in a short queue. They are spilt afterwards, into shared memory, where atomics are cheap. */
+ * in a short queue. They are spilt afterwards, into shared memory, where atomics are cheap. A thread whose queue has overflowed reads its pixels again. */
 template <typename TRule, typename TPixel>
 __device__ typename TRule::Accumulator
 AccumulateGauged(ByteMask mask, unsigned int count, const TRule & rule, Totals totals, const TPixel * pixels)
@@ -102,29 +89,38 @@ AccumulateGauged(ByteMask mask, unsigned int count, const TRule & rule, Totals t
   const bool         counts = mask.bytes == nullptr || mask.Selects(mask.bytes[sample]);
   const unsigned int gauge = GreatestInBlock(counts ? rule.Gauge(pixels[sample]) : 0);
   auto               accumulator = rule.Start(gauge);
-  unsigned int       queued = 0;
+    unsigned int queued = 0;
+  const auto   queueIfSpilt = [&](TPixel pixel, bool selected) {
+    if (auto unused = accumulator; rule(unused, selected, pixel))
+    {
+      queues[queued++ % room][threadIdx.x] = pixel;
+    }
+  };
+  const auto spillQueue = [&] {
+#pragma unroll 1
+    for (; queued > 0; --queued)
+    {
+      rule.Spill(Totals{ spilt }, queues[queued - 1][threadIdx.x]);
+    }
+  };
   VisitPacks(pixels, mask, count, [&](const auto & each) {
     bool spills = false;
     each([&](TPixel pixel, bool selected) { spills |= rule(accumulator, selected, pixel); });
     Settle(accumulator);
     if (__builtin_expect(spills, false))
     {
-      each([&](TPixel pixel, bool selected) {
-        if (auto unused = accumulator; rule(unused, selected, pixel))
-        {
-          queues[queued++ % room][threadIdx.x] = pixel;
-        }
-      });
+      each(queueIfSpilt);
     }
   });
   if (queued > room)
   {
-    SpillAll(mask, count, rule, gauge, Totals{ spilt }, pixels);
+    queued = 0;
+    VisitPacks(pixels, mask, count, [&](const auto & each) {
+      each(queueIfSpilt);
+      spillQueue();
+    });
   }
-  for (unsigned int place = 0; place < queued && queued <= room; ++place)
-  {
-    rule.Spill(Totals{ spilt }, queues[place][threadIdx.x]);
-  }
+  spillQueue();
   __syncthreads();
   for (unsigned int word = threadIdx.x; word < TRule::Words; word += ReduceThreads)
   {

@@ -4,7 +4,7 @@
 #include "operations/intensity/Order.h"
 
 /** \file
- * Exact sums at the speed of memory. A pixel is split into a few small integers, its parts. The parts, and their
+ * Exact sums at the speed of memory. A pixel is split into a few integers, its parts. The parts, and their
  * products in pairs, are summed in 64-bit integers, which neither round nor depend on order. */
 
 namespace cudaintensity
@@ -20,7 +20,7 @@ constexpr unsigned int SumWord = 4;
 constexpr unsigned int SquaresWord = SumWord + Digits::OfSum;
 
 /** Adds `value` times 2 to the `place` to the digits that start at `word`. */
-__attribute__((noinline)) CUDAINTENSITY_RULE void
+CUDAINTENSITY_RULE void
 AddAt(Totals totals, unsigned int word, std::int64_t value, int place)
 {
   constexpr std::uint64_t digitMask = (1 << Digits::Bits) - 1;
@@ -34,11 +34,14 @@ AddAt(Totals totals, unsigned int word, std::int64_t value, int place)
   }
 }
 
-/** What is common to integers and floats: the sums of `VParts` parts, each worth 2^`VStep` times the one before. No
- * part is above 2^21 in magnitude, so the products of 2^20 pixels fit. */
+/** What is common to integers and floats: the sums of `VParts` parts, each worth 2^`VStep` times the one before, and of
+ * their products. Each term is below 2^43 in magnitude, so those of 2^20 pixels fit. */
 template <typename T, int VParts, int VStep>
 struct PartSums
 {
+  /** A product of two wide parts is summed as two halves, which are also 2^`VStep` apart. */
+  static constexpr int Halves = 2 * VStep > 43 ? 2 : 1;
+
   struct Accumulator
   {
     Bounds<T>     bounds;
@@ -48,18 +51,14 @@ struct PartSums
     int          unit = 0;
     std::int64_t sums[VParts]{};
     /** Of each pair of parts `i >= j`, at `i * (i + 1) / 2 + j`. */
-    std::int64_t products[VParts * (VParts + 1) / 2]{};
+    std::int64_t products[VParts * (VParts + 1) / 2][Halves]{};
 
     CUDAINTENSITY_RULE void
-    Take(T value, bool isSelected, bool isCounted, const std::int32_t (&parts)[VParts])
+    Note(T value, bool isSelected, bool isCounted)
     {
       bounds.Take(value, isCounted);
       selected += isSelected;
       count += isCounted;
-      ForEachPair([&](int i, int j, int pair) {
-        sums[i] += j == 0 ? parts[i] : 0;
-        products[pair] += std::int64_t{ parts[i] } * parts[j];
-      });
     }
   };
   static constexpr unsigned int Words = SumWord + Digits::Count;
@@ -87,7 +86,10 @@ struct PartSums
     a.count += b.count;
     ForEachPair([&](int i, int j, int pair) {
       a.sums[i] += j == 0 ? b.sums[i] : 0;
-      a.products[pair] += b.products[pair];
+      for (int half = 0; half < Halves; ++half)
+      {
+        a.products[pair][half] += b.products[pair][half];
+      }
     });
     return a;
   }
@@ -104,8 +106,10 @@ struct PartSums
       {
         AddAt(totals, SumWord, found.sums[i], place + i * VStep);
       }
-      // A product of two different parts occurs twice in the square.
-      AddAt(totals, SquaresWord, found.products[pair], 2 * place + (i + j) * VStep + (i != j));
+      for (int half = 0; half < Halves; ++half) // A product of two different parts occurs twice in the square.
+      {
+        AddAt(totals, SquaresWord, found.products[pair][half], 2 * place + (i + j + half) * VStep + (i != j));
+      }
     });
   }
 };
@@ -126,17 +130,36 @@ struct IntegerSums : PartSums<T, IntegerParts<T>, 16>
     {
       parts[i] = static_cast<std::int32_t>(i + 1 < IntegerParts<T> ? kept >> 16 * i & 0xFFFF : kept >> 16 * i);
     }
-    found.Take(value, selected, selected, parts);
+    found.Note(value, selected, selected);
+    this->ForEachPair([&](int i, int j, int pair) {
+      found.sums[i] += j == 0 ? parts[i] : 0;
+      found.products[pair][0] += std::int64_t{ parts[i] } * parts[j];
+    });
   }
 };
 
-/** A float's parts hold it exactly only within a window of magnitudes: 20 powers of two for float, and 35 for double.
- * A sample of the pixels places the window. The few outside it are spilt: added straight to the digits. */
-template <typename T>
-struct FloatSums : PartSums<T, sizeof(T) / 2, 22>
+/** Adding this to a double of under 2^51 rounds it to an integer, and leaves that integer in the sum's low bits. */
+constexpr double Rounder = 0x1.8p52;
+
+/** The integer that adding `rounder`, which is Rounder times a power of two, has left in `sum`. */
+CUDAINTENSITY_RULE std::int64_t
+IntegerIn(double sum, double rounder = Rounder)
 {
-  static constexpr int Parts = sizeof(T) / 2;
-  static constexpr int Step = 22;
+  return BitCast<std::int64_t>(sum) - BitCast<std::int64_t>(rounder);
+}
+
+/** A float is one part of 43 bits, and a double two. They are multiplied as doubles, which a data-centre GPU and the
+ * host's vector units both do faster than wide integers.
+ *
+ * The parts hold a value exactly only within a window of magnitudes: 20 powers of two for float, and 33 for double. A
+ * sample of the pixels places the window. The few outside it are spilt: added straight to the digits. */
+template <typename T>
+struct FloatSums : PartSums<T, sizeof(T) / 4, 43>
+{
+  static constexpr int    Parts = sizeof(T) / 4;
+  static constexpr double Step = 0x1p43;
+  /** The window's top is 2 to this, in units. A high part has a bit to spare, because it may be rounded up. */
+  static constexpr int Top = 42 * Parts + 1;
   static constexpr int Fraction = std::numeric_limits<T>::digits - 1;
   static constexpr int ExponentBias = std::numeric_limits<T>::max_exponent - 1;
   /** The exponent of an infinity or a NaN, as it is stored. */
@@ -165,13 +188,13 @@ struct FloatSums : PartSums<T, sizeof(T) / 2, 22>
     return StoredExponent(value) == NotFinite ? 0 : StoredExponent(value);
   }
 
-  /** The window's top is 2 to 4 times the sample's greatest magnitude, if the constants below then stay finite. */
+  /** The window's top is 2 to 4 times the sample's greatest magnitude, if it and the unit's inverse are then normal. */
   CUDAINTENSITY_RULE Accumulator
   Start(unsigned int gauge) const
   {
-    constexpr int lowest = 1 - ExponentBias - Fraction;
-    constexpr int highest = ExponentBias - 1 - Fraction - (Parts - 1) * Step;
-    const int     unit = static_cast<int>(gauge) - ExponentBias + 2 - (Parts * Step - 1);
+    constexpr int lowest = -ExponentBias;
+    constexpr int highest = ExponentBias - Top;
+    const int     unit = static_cast<int>(gauge) - ExponentBias + 2 - Top;
     Accumulator   found;
     found.unit = unit < lowest ? lowest : unit > highest ? highest : unit;
     return found;
@@ -181,23 +204,25 @@ struct FloatSums : PartSums<T, sizeof(T) / 2, 22>
   operator()(Accumulator & found, bool selected, T value) const
   {
     const T    magnitude = std::fabs(value);
-    const bool fits =
-      (magnitude >= PowerOfTwo(found.unit + Fraction)) & (magnitude < PowerOfTwo(found.unit + Parts * Step - 1));
-    T            rest = selected & fits ? value : 0;
-    std::int32_t parts[Parts];
-    for (int i = Parts - 1; i >= 0; --i)
+    const bool fits = (magnitude >= PowerOfTwo(found.unit + Fraction)) & (magnitude < PowerOfTwo(found.unit + Top));
+    double     parts[Parts]{ (selected & fits ? value : 0) * PowerOfTwo(-found.unit) };
+    if constexpr (Parts == 2)
     {
-      // Adding a constant whose last place is the part's unit rounds to that unit, and leaves the part in the low bits.
-      const T constant = T{ 1.5 } * PowerOfTwo(found.unit + i * Step + Fraction);
-      const T rounded = rest + constant;
-      parts[i] = static_cast<std::int32_t>(BitCast<Bits>(rounded) - BitCast<Bits>(constant));
-      rest -= rounded - constant;
+      parts[1] = std::fma(parts[0], 1 / Step, Rounder) - Rounder;
+      parts[0] = std::fma(parts[1], -Step, parts[0]);
     }
-    found.Take(value, selected, IsCounted(selected, value, limit), parts);
+    found.Note(value, selected, IsCounted(selected, value, limit));
+    this->ForEachPair([&](int i, int j, int pair) {
+      found.sums[i] += j == 0 ? IntegerIn(parts[i] + Rounder) : 0;
+      // The first fma rounds the product to a multiple of Step. The second gives exactly what that left out.
+      const double high = std::fma(parts[i], parts[j], Rounder * Step);
+      found.products[pair][1] += IntegerIn(high, Rounder * Step);
+      found.products[pair][0] += IntegerIn(std::fma(parts[i], parts[j], (Rounder * Step + Rounder) - high));
+    });
     return selected & !fits & (magnitude > 0);
   }
 
-  __attribute__((noinline)) CUDAINTENSITY_RULE static void
+  CUDAINTENSITY_RULE static void
   Spill(Totals totals, T value)
   {
     const unsigned int stored = StoredExponent(value);
