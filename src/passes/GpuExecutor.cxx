@@ -125,8 +125,14 @@ public:
   void
   Reduce(const char * name, std::size_t bytes, const Accumulate & accumulate, const Collect & collect) override
   {
-    const DeviceScope           scope(m_Device);
-    const std::shared_ptr<void> totals = Require(bytes);
+    const DeviceScope scope(m_Device);
+    Lane &            lane = *m_Lanes[0];
+    if (!lane.totals && bytes <= Lane::TotalsBytes)
+    {
+      lane.totals = m_Device.AllocateApart(Lane::TotalsBytes);
+    }
+    const bool                  inLane = lane.totals && bytes <= Lane::TotalsBytes;
+    const std::shared_ptr<void> totals = inLane ? lane.totals : Require(bytes);
     std::mutex                  mutex; // Host code that stands in for a kernel has no atomics.
     const auto                  body = [&](const Chunk & chunk) {
       const auto lock = RunsKernels() ? std::unique_lock<std::mutex>() : std::unique_lock(mutex);
@@ -136,17 +142,26 @@ public:
     const TransferPlan plan = Prepare(pass);
     Draining(
       [&] {
-        m_Device.Zero(totals.get(), bytes, FirstStream());
+        if (!inLane || !std::exchange(lane.totalsAreClear, false))
+        {
+          m_Device.Zero(totals.get(), inLane ? Lane::TotalsBytes : bytes, FirstStream());
+        }
         Execute(pass, plan);
         for (std::size_t offset = 0; offset < bytes; offset += Lane::SlotBytes)
         {
           const std::size_t size = std::min(Lane::SlotBytes, bytes - offset);
-          m_Device.Copy(m_Lanes[0]->Slot(0), static_cast<char *>(totals.get()) + offset, size, FirstStream());
-          m_Device.WaitForStream(FirstStream());
-          collect(m_Lanes[0]->Slot(0), offset, size);
+          m_Device.Copy(lane.Slot(0), static_cast<char *>(totals.get()) + offset, size, FirstStream());
+          m_Device.Record(lane.slotDone[0].get(), FirstStream());
+          if (inLane) // For the next pass, while this one's totals are collected.
+          {
+            m_Device.Zero(totals.get(), bytes, FirstStream());
+          }
+          m_Device.WaitForEvent(lane.slotDone[0].get());
+          collect(lane.Slot(0), offset, size);
         }
       },
       plan);
+    lane.totalsAreClear |= inLane;
   }
 
   void

@@ -251,6 +251,15 @@ public:
     return available;
   }
 
+  std::shared_ptr<void>
+  AllocateApart(std::size_t bytes) override
+  {
+    void *            memory = nullptr;
+    const cudaError_t status = cudaMalloc(&memory, bytes);
+    Ignore(status); // A lasting error shows again in the next call.
+    return status == cudaSuccess ? std::shared_ptr<void>(memory, [](void * held) { Ignore(cudaFree(held)); }) : nullptr;
+  }
+
   void *
   AllocatePinned(std::size_t bytes) override
   {

@@ -50,6 +50,11 @@ public:
   [[nodiscard]] virtual std::size_t
   Available() const = 0;
 
+  /** A little device memory that is kept for long, outside the pool, which it would keep from shrinking. Null if there
+   * is not enough. Freeing it may wait for the whole device. */
+  virtual std::shared_ptr<void>
+  AllocateApart(std::size_t bytes) = 0;
+
   virtual void *
   AllocatePinned(std::size_t bytes) = 0;
   virtual void

@@ -40,6 +40,13 @@ struct Lane
   std::shared_ptr<void>                pinned;
   std::array<std::shared_ptr<void>, 2> slotDone;
 
+  /** Device memory for a small reduction's totals, or null. Allocating and clearing some for each pass would be a third
+   * of its fixed cost. */
+  static constexpr std::size_t TotalsBytes = std::size_t{ 32 } << 10;
+  std::shared_ptr<void>        totals{};
+  /** Whether that is all zeros. */
+  bool totalsAreClear = false;
+
   [[nodiscard]] char *
   Slot(unsigned int slot) const
   {

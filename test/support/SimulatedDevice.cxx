@@ -145,6 +145,13 @@ SimulatedDevice::SetTrouble(Trouble trouble)
   m_Trouble = trouble;
 }
 
+std::shared_ptr<void>
+SimulatedDevice::AllocateApart(std::size_t bytes)
+{
+  const auto memory = std::make_shared<std::vector<char>>(bytes, 'x');
+  return { memory, memory->data() };
+}
+
 void *
 SimulatedDevice::AllocatePinned(std::size_t bytes)
 {

@@ -67,6 +67,8 @@ public:
   Trim(std::size_t bytes) noexcept override;
   [[nodiscard]] std::size_t
   Available() const override;
+  std::shared_ptr<void>
+  AllocateApart(std::size_t bytes) override;
   void *
   AllocatePinned(std::size_t bytes) override;
   void

@@ -73,7 +73,8 @@ Settle(T & value)
 /** Accumulates the pixels with a rule that has Gauge. Each thread samples one pixel.
  *
  * A call to Spill in the main loop would push the accumulator out of registers, so each thread only keeps such pixels
- * in a short queue. They are spilt afterwards, into shared memory, where atomics are cheap. A thread whose queue has overflowed reads its pixels again. */
+ * in a short queue. They are spilt afterwards, into shared memory, where atomics are cheap. A thread whose queue has
+ * overflowed reads its pixels again. */
 template <typename TRule, typename TPixel>
 __device__ typename TRule::Accumulator
 AccumulateGauged(ByteMask mask, unsigned int count, const TRule & rule, Totals totals, const TPixel * pixels)
@@ -89,8 +90,8 @@ AccumulateGauged(ByteMask mask, unsigned int count, const TRule & rule, Totals t
   const bool         counts = mask.bytes == nullptr || mask.Selects(mask.bytes[sample]);
   const unsigned int gauge = GreatestInBlock(counts ? rule.Gauge(pixels[sample]) : 0);
   auto               accumulator = rule.Start(gauge);
-    unsigned int queued = 0;
-  const auto   queueIfSpilt = [&](TPixel pixel, bool selected) {
+  unsigned int       queued = 0;
+  const auto         queueIfSpilt = [&](TPixel pixel, bool selected) {
     if (auto unused = accumulator; rule(unused, selected, pixel))
     {
       queues[queued++ % room][threadIdx.x] = pixel;
