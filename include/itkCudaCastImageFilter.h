@@ -28,6 +28,16 @@ protected:
     : CudaCastImageFilter::CudaMapFilter(cudaintensity::Affinity::Host)
   {}
 
+  /** In place, and with no other CUDA filter to hand pixels to or take them from, the twin only passes the buffer on.
+   */
+  void
+  GenerateData() override
+  {
+    const bool grafts = this->GetInPlace() && this->CanRunInPlace() && this->m_HandOver == nullptr &&
+                        this->GetInput()->GetBufferedRegion() == this->GetOutput()->GetRequestedRegion();
+    grafts ? Self::Twin::GenerateData() : CudaCastImageFilter::CudaMapFilter::GenerateData();
+  }
+
   void
   MapPixels(cudaintensity::Pixels & pixels, const cudaintensity::Output & output) override
   {

@@ -97,6 +97,39 @@ protected:
     }
   }
 
+  /** Runs `work`. If that fails in place, it releases the input, which is partly overwritten. A refusal comes before
+   * any write, so a filter that was swapped in then keeps the input for its twin. */
+  void
+  GuardInPlace(const std::function<void()> & work)
+  {
+    const auto release = [this] {
+      if constexpr (CudaDetail::MayRunInPlace<TTwin>)
+      {
+        if (this->GetRunningInPlace())
+        {
+          this->ReleaseInputs();
+        }
+      }
+    };
+    try
+    {
+      work();
+    }
+    catch (const cudaintensity::InvalidArgument &)
+    {
+      if (!this->IsSwappedIn())
+      {
+        release();
+      }
+      throw;
+    }
+    catch (...)
+    {
+      release();
+      throw;
+    }
+  }
+
   /** True for a user's subclass. */
   [[nodiscard]] bool
   RunsUserCode() const override

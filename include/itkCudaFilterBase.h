@@ -139,9 +139,10 @@ protected:
 
   /** Runs `ours`. If that refuses its input, or CUDA fails under Auto, a filter that was swapped in runs `twin`
    * instead, because its program expects whatever ITK does. Input on which the twin would crash must throw something
-   * else than a cudaintensity::Error. */
+   * else than a cudaintensity::Error. With `inPlace`, a failure of CUDA may have overwritten some input, so it is
+   * final. */
   void
-  RunOrLeaveToTwin(const std::function<void()> & ours, const std::function<void()> & twin)
+  RunOrLeaveToTwin(const std::function<void()> & ours, const std::function<void()> & twin, bool inPlace = false)
   {
     try
     {
@@ -150,7 +151,7 @@ protected:
     catch (const cudaintensity::Error & error)
     {
       const bool refusal = dynamic_cast<const cudaintensity::InvalidArgument *>(&error) != nullptr;
-      if (!m_SwappedIn || (this->GetExecution() == CudaExecution::Gpu && !refusal))
+      if (!m_SwappedIn || (!refusal && (inPlace || this->GetExecution() == CudaExecution::Gpu)))
       {
         throw;
       }
@@ -177,6 +178,24 @@ protected:
       if (m_HandOver != nullptr ? m_HandOver->Finish(*this, input, release) : release)
       {
         input->ReleaseData();
+      }
+    }
+  }
+
+  /** Updates each input that does not hold its requested region. Updating one may release another, so it checks all
+   * twice. */
+  void
+  PullInputs()
+  {
+    for (int turn = 0; turn < 2; ++turn)
+    {
+      for (const DataObject::Pointer & input : m_Filter.GetInputs())
+      {
+        if (input && input->RequestedRegionIsOutsideOfTheBufferedRegion())
+        {
+          input->PropagateRequestedRegion();
+          input->UpdateOutputData();
+        }
       }
     }
   }
@@ -246,7 +265,7 @@ private:
     return this->GetExecution() != CudaExecution::Host;
   }
 
-  /** Prepares for the twin, which knows only the host: an input that stayed on the GPU is computed again. */
+  /** Prepares for the twin, which knows only the host. An input that cannot be downloaded is computed again. */
   void
   LeaveHandOver()
   {
@@ -254,22 +273,15 @@ private:
     {
       return;
     }
-    for (const auto & images : { m_Filter.GetInputs(), m_Filter.GetOutputs() })
+    for (const DataObject::Pointer & input : m_Filter.GetInputs())
     {
-      std::for_each(images.begin(), images.end(), [this](DataObject * image) { m_HandOver->Withdraw(image); });
+      m_HandOver->Withdraw(input, true);
     }
-    // Updating one input may release another, so check them all twice.
-    for (int turn = 0; turn < 2; ++turn)
+    for (const DataObject::Pointer & output : m_Filter.GetOutputs())
     {
-      for (const DataObject::Pointer & input : m_Filter.GetInputs())
-      {
-        if (input && input->GetDataReleased())
-        {
-          input->PropagateRequestedRegion();
-          input->UpdateOutputData();
-        }
-      }
+      m_HandOver->Withdraw(output, false);
     }
+    this->PullInputs();
   }
 
   ProcessObject &              m_Filter;

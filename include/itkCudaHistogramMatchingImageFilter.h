@@ -31,43 +31,18 @@ protected:
 
   /** Requests the first piece of the reference too. */
   void
-  GenerateInputRequestedRegion() override
-  {
-    CudaHistogramMatchingImageFilter::CudaTwoStepFilter::GenerateInputRequestedRegion();
-    if (this->GetGenerateReferenceHistogramFromImage() && !this->IsChosen(*this->GetOutput()))
-    {
-      typename Self::Inputs{ this->GetReferenceImage() }.Request(this->SplitReference().front());
-    }
-  }
+  GenerateInputRequestedRegion() override;
 
   /** The two histograms, the map, and the output's histogram. */
   void
-  GenerateData() override
-  {
-    this->CheckSettings();
-    this->RunOrLeaveToTwin([this] { this->Match(); }, [this] { Self::Twin::GenerateData(); });
-  }
+  GenerateData() override;
 
 private:
   using Matching = CudaDetail::Matching<typename TInputImage::PixelType, THistogramMeasurement>;
 
   /** Refuses what would crash the twin. */
   void
-  CheckSettings() const
-  {
-    if (this->GetNumberOfHistogramLevels() == 0)
-    {
-      itkExceptionMacro("NumberOfHistogramLevels must be at least 1.");
-    }
-    const bool emptyReference =
-      this->GetGenerateReferenceHistogramFromImage()
-        ? this->GetReferenceImage()->GetLargestPossibleRegion().GetNumberOfPixels() == 0
-        : this->GetReferenceHistogram()->Size() == 0 || this->GetReferenceHistogram()->GetMins().empty();
-    if (emptyReference || this->GetInput()->GetLargestPossibleRegion().GetNumberOfPixels() == 0)
-    {
-      itkExceptionMacro("The " << (emptyReference ? "reference" : "source image") << " is empty.");
-    }
-  }
+  CheckSettings() const;
 
   [[nodiscard]] auto
   SplitReference() const
@@ -76,30 +51,7 @@ private:
   }
 
   void
-  Match()
-  {
-    cudaintensity::CheckBins({ this->GetNumberOfHistogramLevels() }, "NumberOfHistogramLevels");
-    if (this->GetNumberOfMatchPoints() > cudaintensity::MaximumBins)
-    {
-      throw cudaintensity::InvalidArgument("NumberOfMatchPoints must be at most " +
-                                           std::to_string(cudaintensity::MaximumBins));
-    }
-    typename Matching::Levels reference{};
-    const auto                choose = [&](const cudaintensity::Pieces & pieces) {
-      auto &     histogram = *this->GetModifiableSourceHistogram();
-      const auto source = Required(this->Measure(pieces, histogram), "source");
-      m_Legs =
-        Matching::Match(source, histogram, reference, *this->GetReferenceHistogram(), this->GetNumberOfMatchPoints());
-    };
-    typename Self::TwoSteps steps{ 2, choose, [this](auto & pixels, const auto & output) {
-                                    Interpolate(pixels, m_Legs, output);
-                                  } };
-    steps.prepare = [&] { reference = this->MeasureReference(); };
-    steps.review = [this](const cudaintensity::Pieces & pieces) {
-      this->Measure(pieces, *this->GetModifiableOutputHistogram());
-    };
-    this->Run(steps);
-  }
+  Match();
 
   std::optional<typename Matching::Levels>
   Measure(const cudaintensity::Pieces & pieces, typename Matching::Histogram & histogram) const
@@ -120,28 +72,13 @@ private:
 
   /** Sets the ReferenceHistogram, unless the user gave it. */
   typename Matching::Levels
-  MeasureReference()
-  {
-    if (!this->GetGenerateReferenceHistogramFromImage())
-    {
-      if (this->GetReferenceHistogram()->GetTotalFrequency() == 0)
-      {
-        throw cudaintensity::InvalidArgument("the ReferenceHistogram has no counts");
-      }
-      return Matching::LevelsOf(*this->GetReferenceHistogram());
-    }
-    CudaDetail::PassRunner<TInputImage::ImageDimension> passes(
-      *this, { this->GetReferenceImage() }, 2, cudaintensity::Affinity::BySize);
-    passes.ReportNoProgress();
-    const auto histogram = Matching::Histogram::New();
-    const auto levels = Required(this->Measure(passes.Over(this->SplitReference()), *histogram), "reference");
-    this->SetReferenceHistogram(histogram);
-    return levels;
-  }
+  MeasureReference();
 
   std::vector<cudaintensity::Leg> m_Legs{};
 };
 
 } // namespace itk
+
+#include "itkCudaHistogramMatchingImageFilter.hxx"
 
 #endif

@@ -35,15 +35,12 @@ protected:
     return { this->GetInput() };
   }
 
-  /** Maps the requested region. The twin cannot take over in place, since a failure has overwritten some input. */
+  /** Maps the requested region. */
   void
   GenerateData() override
   {
-    if (this->GetInPlace() && this->CanRunInPlace())
-    {
-      return this->MapRegion();
-    }
-    this->RunOrLeaveToTwin([this] { this->MapRegion(); }, [this] { TTwin::GenerateData(); });
+    this->RunOrLeaveToTwin(
+      [this] { this->MapRegion(); }, [this] { TTwin::GenerateData(); }, this->GetInPlace() && this->CanRunInPlace());
   }
 
 private:
@@ -58,18 +55,8 @@ private:
     CudaDetail::PassRunner<dimension> passes(*this, this->GetPassInputs(), 1, m_Affinity);
     this->BeforeThreadedGenerateData();
     passes.Allocate(this->GetOutput(), regions, [this] { this->AllocateOutputs(); });
-    try
-    {
-      passes.Map(regions, [this](auto & pixels, const auto & output) { this->MapPixels(pixels, output); });
-    }
-    catch (...)
-    {
-      if (this->GetRunningInPlace()) // Part of the input is overwritten.
-      {
-        this->ReleaseInputs();
-      }
-      throw;
-    }
+    this->GuardInPlace(
+      [&] { passes.Map(regions, [this](auto & pixels, const auto & output) { this->MapPixels(pixels, output); }); });
     this->AfterThreadedGenerateData();
   }
 

@@ -3,6 +3,7 @@
 
 #include "cudaintensity/Maps.h"
 #include "itkCudaFilter.h"
+#include "itkImageSource.h"
 
 namespace itk
 {
@@ -70,7 +71,8 @@ protected:
   void
   Generate(const CudaDetail::Inputs<VDimension> &      inputs,
            const CudaDetail::OutputImage<VDimension> & target,
-           const TwoSteps &                            steps)
+           const TwoSteps &                            steps,
+           const std::function<void()> &               allocateOutput)
   {
     const bool chosen = this->IsChosen(*target.image);
     const auto whole = CudaDetail::Split(inputs.image.image->GetLargestPossibleRegion(), m_Divisions);
@@ -82,10 +84,7 @@ protected:
     }
 
     CudaDetail::PassRunner<VDimension> passes(*this, inputs, chosen ? 1 : steps.passes + 1, steps.affinity);
-    passes.Allocate(target, chosen ? requested : whole, [&target] {
-      target.image->SetBufferedRegion(target.image->GetRequestedRegion());
-      target.image->Allocate();
-    });
+    passes.Allocate(target, chosen ? requested : whole, allocateOutput);
     if (!chosen)
     {
       steps.choose(passes.Over(whole));
@@ -166,7 +165,23 @@ protected:
   void
   Run(const CudaTwoStepFilterBase::TwoSteps & steps)
   {
-    this->template Generate<TTwin::InputImageDimension>(this->GetPassInputs(), this->GetOutput(), steps);
+    // With divisions it must not run in place, since pulling another piece would overwrite the output.
+    using NeverInPlace = ImageSource<typename TTwin::OutputImageType>;
+    const auto allocate = [this] {
+      this->GetNumberOfStreamDivisions() == 1 ? this->AllocateOutputs() : NeverInPlace::AllocateOutputs();
+    };
+    this->GuardInPlace([&] {
+      this->template Generate<TTwin::InputImageDimension>(this->GetPassInputs(), this->GetOutput(), steps, allocate);
+    });
+  }
+
+  /** Runs the twin, after giving it the regions that it would have requested: the inputs may hold only a piece. */
+  void
+  RunTwin()
+  {
+    TTwin::GenerateInputRequestedRegion();
+    this->PullInputs();
+    TTwin::GenerateData();
   }
 
   /** Adds the stream divisions. */

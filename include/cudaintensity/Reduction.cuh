@@ -9,6 +9,7 @@
 #endif
 
 #include <algorithm>
+#include <numeric>
 
 namespace cudaintensity
 {
@@ -30,13 +31,23 @@ AccumulateGaugedOnHost(std::size_t    first,
   constexpr unsigned int samples = 256;
   constexpr std::size_t  block = 1024;
 
-  unsigned int gauge = 0;
-  for (unsigned int sample = 0; sample < std::min<std::size_t>(samples, end - first); ++sample)
+  unsigned int gauges[samples]{};
+  const auto   sampled = static_cast<unsigned int>(std::min<std::size_t>(samples, end - first));
+  for (unsigned int sample = 0; sample < sampled; ++sample)
   {
     const std::size_t i = first + SamplePlace(sample, static_cast<unsigned int>(end - first));
-    gauge = std::max(gauge, selects(i) ? rule.Gauge(columns[i]...) : 0);
+    gauges[sample] = selects(i) ? rule.Gauge(columns[i]...) : 0;
   }
-  auto accumulator = rule.Start(gauge);
+  const auto greatestUpTo = [&](unsigned int top) {
+    return std::accumulate(gauges, gauges + sampled, 0U, [top](unsigned int found, unsigned int gauge) {
+      return std::max(found, gauge <= top ? gauge : 0);
+    });
+  };
+  const auto countUpTo = [&](unsigned int top) {
+    return static_cast<unsigned int>(
+      std::count_if(gauges, gauges + sampled, [top](unsigned int gauge) { return gauge > 0 && gauge <= top; }));
+  };
+  auto accumulator = rule.Start(ChooseGauge(TRule::Reach, greatestUpTo, countUpTo));
   for (; first < end; first += block)
   {
     const std::size_t last = std::min(first + block, end);
@@ -145,9 +156,10 @@ MakeFedReduction(Signature signature, const TRule & rule, std::size_t groups, co
  * | `Overflows` | if true, an accumulator is flushed before it holds more than 2^20 pixels |
  * | `GroupOf(arguments...)` | optional: the pixel's group. One that is not below `groups` drops it |
  *
- * A rule of one pixel, with no groups, may suit its accumulator to the pixels. `Start(gauge)` then makes one, from the
- * greatest `Gauge(pixel)` of a sample. `operator()` returns true for a pixel that does not fit that accumulator, and
- * the pixel goes to `Spill(Totals, pixel)`.
+ * A rule of one pixel, with no groups, may suit its accumulator to the pixels. `Gauge(pixel)` gives a pixel's size, or
+ * 0 if any accumulator will do. `Start(gauge)` makes an accumulator for pixels from `Reach` below that gauge up to it,
+ * and a sample chooses the gauge. `operator()` returns true for a pixel that does not fit, which then goes to
+ * `Spill(Totals, pixel)`.
  * \tparam TInputs A pixel type, or a list of Inputs.
  * \param rule As above.
  * \param groups The number of groups.

@@ -50,7 +50,7 @@ struct Statistics
 CUDAINTENSITY_EXPORT Statistics
 Summarize(const Sums & sums);
 
-/** Throws InvalidArgument if `selected`, a number of pixels, is 0. `wanted` names what there is then none of. */
+/** Throws InvalidArgument if `selected`, a number of pixels, is 0. `wanted` names the result in the message. */
 CUDAINTENSITY_EXPORT void
 CheckSelected(std::uint64_t selected, const std::string & wanted);
 

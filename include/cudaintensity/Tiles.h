@@ -12,11 +12,11 @@ struct Tile
 {
   /** Each input's pixels of `held`, adjacent. */
   std::array<const void *, MostInputs> inputs{};
-  /** It has `work`, and as much of the halo around that as the image has. */
+  /** The box that `inputs` cover: `work`, and as much of the halo around that as the image has. */
   Box held{};
   /** The results of `room`, adjacent. */
   void * output = nullptr;
-  /** It has `work`. */
+  /** The box that `output` covers. It contains `work`. */
   Box room{};
   /** The pixels whose results are to be written. */
   Box work{};

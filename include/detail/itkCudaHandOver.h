@@ -5,8 +5,10 @@
 #include "itkProcessObject.h"
 
 #include <any>
+#include <functional>
 #include <map>
 #include <set>
+#include <string_view>
 
 namespace itk::CudaDetail
 {
@@ -22,14 +24,15 @@ struct DeviceCopy
   bool isOnlyCopy = false;
   /** For a copy that was uploaded, the image's update time then. Its source may run again without our knowing. */
   std::optional<ModifiedTimeType> uploadedAt{};
+  /** For the only copy: allocates the image's host buffer, and fills it. */
+  std::function<void()> download{};
 };
 
 /** Lets the CUDA filters of one update pass images to each other on the GPU.
  *
- * The filter that is updated makes one, on its stack. It takes in, as members, the filters upstream that it reaches
- * through CUDA filters alone. An image that members read is shared if no other code can touch it meanwhile. A shared
- * image has at most one DeviceCopy, which its producer or its first reader makes, and is not released until its last
- * reader has run. */
+ * The filter that is updated makes one, on its stack. It shares each of its inputs that no other code can touch
+ * meanwhile, takes in the CUDA filters that make those as members, and so on upstream. A shared image has at most one
+ * DeviceCopy, which its producer or its first reader makes, and is not released until its last reader has run. */
 class HandOver
 {
 public:
@@ -91,10 +94,13 @@ public:
   /** Does nothing if `root` is a member of another hand-over already, or cannot be one. */
   explicit HandOver(ProcessObject & root)
   {
-    this->Recruit(root);
-    if (m_Members.size() > 1)
+    const std::vector<DataObject::Pointer> inputs = root.GetInputs();
+    const auto isOurs = [](const DataObject * input) { return input != nullptr && Eligible(input->GetSource()); };
+    if (Eligible(&root) && std::any_of(inputs.begin(), inputs.end(), isOurs))
     {
-      this->ChooseImages(root);
+      Survey            survey;
+      const std::size_t strangers = Explore(root, survey).size();
+      this->Recruit(root, survey, strangers);
     }
     for (const auto & [filter, party] : m_Members)
     {
@@ -154,13 +160,21 @@ public:
     return std::exchange(shared->releaseIsOwed, false);
   }
 
-  /** Stops sharing an image, because ITK's own code is about to use it. If it is not on the host, it is released. */
+  /** Stops sharing an image, because ITK's own code is about to use it. If it is only on the GPU, it is downloaded if
+   * `needed` and the GPU still works, and otherwise released. */
   void
-  Withdraw(DataObject * image)
+  Withdraw(DataObject * image, bool needed)
   {
     if (const Shared * shared = this->Find(image); shared != nullptr && shared->IsOnlyOnDevice())
     {
-      image->ReleaseData();
+      try
+      {
+        needed ? shared->copy->download() : image->ReleaseData();
+      }
+      catch (const cudaintensity::Error &)
+      {
+        image->ReleaseData();
+      }
     }
     m_Images.erase(image);
   }
@@ -175,87 +189,71 @@ private:
            object.HasObserver(AbortEvent()) || object.HasObserver(ModifiedEvent());
   }
 
-  /** Whether running a filter calls the user's code, which may hold a pointer to any image. */
+  /** The filter as a Party, if it can be a member. */
+  static Party *
+  Eligible(ProcessObject * filter)
+  {
+    auto * party = dynamic_cast<Party *>(filter);
+    return party != nullptr && party->m_HandOver == nullptr && party->MayUseGpu() && !party->RunsUserCode() &&
+               !IsObserved(*filter)
+             ? party
+             : nullptr;
+  }
+
+  /** ITK's file readers touch no image but their own. Any other filter may, through an adaptor, a functor or a bridge
+   * to another toolkit, none of which the pipeline shows. */
   static bool
-  CallsUser(const ProcessObject & filter)
+  OnlyReadsAFile(const ProcessObject & filter)
   {
-    const auto * party = dynamic_cast<const Party *>(&filter);
-    return IsObserved(filter) || (party != nullptr && party->RunsUserCode());
+    const std::string_view name = filter.GetNameOfClass();
+    return (name == "ImageFileReader" || name == "ImageSeriesReader") && !IsObserved(filter);
   }
 
-  void
-  Recruit(ProcessObject & filter)
+  /** For each data object, the nearest strangers upstream: filters that cannot be members, and observed objects. */
+  using Survey = std::map<const DataObject *, Objects>;
+
+  /** Returns the nearest strangers upstream of an eligible filter. */
+  static Objects
+  Explore(ProcessObject & filter, Survey & survey)
   {
-    auto * party = dynamic_cast<Party *>(&filter);
-    if (party == nullptr || party->m_HandOver != nullptr || !party->MayUseGpu() || CallsUser(filter) ||
-        !m_Members.emplace(&filter, party).second)
-    {
-      return;
-    }
+    Objects all;
     for (const DataObject::Pointer & input : filter.GetInputs())
     {
-      if (input && input->GetSource())
+      const auto [entry, isNew] = survey.try_emplace(input);
+      if (input && isNew)
       {
-        this->Recruit(*input->GetSource());
-      }
-    }
-  }
-
-  /** What ChooseImages learns of the pipeline upstream. */
-  struct Survey
-  {
-    /** For each data object: all that calls the user's code, from it upstream. */
-    std::map<const DataObject *, Objects> callers;
-    /** The data objects that a filter reads which is no member. */
-    Objects exposed;
-  };
-
-  /** Returns all that calls the user's code, from `filter` upstream. */
-  Objects
-  Explore(ProcessObject & filter, Survey & survey) const
-  {
-    Objects all = CallsUser(filter) ? Objects{ &filter } : Objects{};
-    for (const DataObject::Pointer & input : filter.GetInputs())
-    {
-      if (!input)
-      {
-        continue;
-      }
-      if (m_Members.count(&filter) == 0)
-      {
-        survey.exposed.insert(input);
-      }
-      const auto [entry, isNew] = survey.callers.try_emplace(input);
-      if (isNew && input->GetSource())
-      {
-        entry->second = this->Explore(*input->GetSource(), survey);
-      }
-      if (isNew && IsObserved(*input))
-      {
-        entry->second.insert(input);
-        survey.exposed.insert(input);
+        const ProcessObject::Pointer source = input->GetSource();
+        entry->second = IsObserved(*input)                   ? Objects{ input }
+                        : Eligible(source)                   ? Explore(*source, survey)
+                        : source && !OnlyReadsAFile(*source) ? Objects{ source }
+                                                             : Objects{};
       }
       all.insert(entry->second.begin(), entry->second.end());
     }
     return all;
   }
 
-  /** An image is shared if only members read it, and all of the user's code is upstream of it and so runs before. */
+  /** An input is shared if all of the `strangers` are upstream of it, and so have run before it exists. The producer of
+   * any other input is left out, and makes a hand-over of its own when it runs. */
   void
-  ChooseImages(ProcessObject & root)
+  Recruit(ProcessObject & filter, const Survey & survey, std::size_t strangers)
   {
-    Survey            survey;
-    const std::size_t callers = this->Explore(root, survey).size();
-    for (const auto & [filter, party] : m_Members)
+    Party * party = Eligible(&filter);
+    if (party == nullptr || !m_Members.emplace(&filter, party).second)
     {
-      for (const DataObject::Pointer & input : filter->GetInputs())
+      return;
+    }
+    for (const DataObject::Pointer & input : filter.GetInputs())
+    {
+      if (input && !IsObserved(*input) && survey.at(input).size() == strangers)
       {
-        if (input && survey.exposed.count(input) == 0 && survey.callers[input].size() == callers)
+        Shared & shared = m_Images[input];
+        shared.readers.insert(party);
+        shared.waiting.insert(party);
+        shared.mayStayOnDevice &= party->WillRelease(*input);
+        if (input->GetSource())
         {
-          Shared & shared = m_Images[input];
-          shared.readers.insert(party);
-          shared.waiting.insert(party);
-          shared.mayStayOnDevice &= party->WillRelease(*input);
+          this->Recruit(*input->GetSource(), survey, strangers);
         }
       }
     }

@@ -2,8 +2,8 @@
 #define itkCudaPassRunner_h
 
 #include "cudaintensity/Maps.h"
-#include "itkCudaFilterBase.h"
 #include "detail/itkCudaImageAccess.h"
+#include "itkCudaFilterBase.h"
 #include "itkImageRegionSplitterSlowDimension.h"
 
 namespace itk::CudaDetail
@@ -310,7 +310,14 @@ private:
       return nullptr;
     }
     const bool stays = shared->mayStayOnDevice && !target.sharesBuffer;
-    return &shared->copy.emplace(DeviceCopy{ std::move(pixels), device, target.image->GetRequestedRegion(), stays });
+    const auto download = [target, device, data = pixels.get()] {
+      target.image->Allocate();
+      const std::size_t     count = target.image->GetBufferedRegion().GetNumberOfPixels();
+      cudaintensity::Pixels from(DenseView(data, target.type, count, 1, { device }), {}, { CudaExecution::Gpu });
+      cudaintensity::Copy(from, { target.write(*target.image, cudaintensity::Location::Host).data, target.type });
+    };
+    return &shared->copy.emplace(
+      DeviceCopy{ std::move(pixels), device, target.image->GetRequestedRegion(), stays, {}, download });
   }
 
   /** A filter cannot run in place on an input that has no host buffer, or that another filter has yet to read. */

@@ -1,8 +1,8 @@
+#include "passes/Executor.h"
+#include "passes/Tasks.h"
 #include "passes/TransferPlan.h"
 #include "runtime/Gpu.h"
 #include "runtime/Layout.h"
-#include "passes/Tasks.h"
-#include "passes/Executor.h"
 #include "runtime/Threads.h"
 
 #include <algorithm>
@@ -203,7 +203,7 @@ private:
     body(chunk);
   }
 
-  /** Waits for a lane. An error here follows another, which is the one to report. */
+  /** Waits for a lane. It runs during clean-up, so it reports no error. */
   void
   Drain(unsigned int worker) noexcept
   {

@@ -1,7 +1,7 @@
+#include "passes/Executor.h"
+#include "passes/Tasks.h"
 #include "runtime/Gpu.h"
 #include "runtime/Layout.h"
-#include "passes/Tasks.h"
-#include "passes/Executor.h"
 #include "runtime/Threads.h"
 
 #include <algorithm>
@@ -136,8 +136,9 @@ public:
     body({});
   }
 
+  /** Does nothing: taking page faults early helps only while waiting for a GPU transfer. */
   void
-  Prefault(void *, std::size_t) override // There is no bus to wait for.
+  Prefault(void *, std::size_t) override
   {}
 
 private:

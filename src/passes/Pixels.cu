@@ -1,6 +1,6 @@
 #include "cudaintensity/PixelMap.cuh"
-#include "passes/Numbers.h"
 #include "passes/Executor.h"
+#include "passes/Numbers.h"
 
 namespace cudaintensity
 {

@@ -120,10 +120,13 @@ public:
   }
 
 private:
+  /** Whether the rule can read every slab of an input where it is. `held` is the largest slab with its halo. */
   [[nodiscard]] bool
   CanReadInPlace(const View & input, const Box & held) const
   {
-    return input.location.device == m_Device && IsDense(Simplify(Crop(input, m_Image, held)));
+    // A thinner slab of a dense one is dense too, unless it spans a slower axis.
+    const bool slabsAreRuns = m_Whole || held.Count() == static_cast<std::size_t>(held.Stride(m_Axis + 1));
+    return input.location.device == m_Device && slabsAreRuns && IsDense(Simplify(Crop(input, m_Image, held)));
   }
 
   /** Allocates all that a slab needs, as one block. */
@@ -146,7 +149,8 @@ private:
     const std::vector<View> & inputs = m_Executor.GetOperands().inputs;
     for (std::size_t i = 0; i < inputs.size(); ++i)
     {
-      m_InputOffsets.at(i) = take(CanReadInPlace(inputs[i], held) ? 0 : held.Count() * inputs[i].PixelBytes());
+      m_InputOffsets.at(i) =
+        CanReadInPlace(inputs[i], held) ? std::nullopt : std::optional(take(held.Count() * inputs[i].PixelBytes()));
     }
     m_ResultOffset = take(WritesInPlace() ? 0 : slab.Count() * SizeOf(m_Job.output.type));
     m_ScratchOffset = take(m_Job.scratchBytes);
@@ -181,11 +185,10 @@ private:
     {
       const View part = Crop(inputs[i], m_Image, tile.held);
       tile.inputs.at(i) = part.data;
-      // Every slab of an input that Reserve left no room for is dense.
-      if ((i + 1 < inputs.size() ? m_InputOffsets.at(i + 1) : m_ResultOffset) > m_InputOffsets.at(i))
+      if (const std::optional<std::size_t> offset = m_InputOffsets.at(i))
       {
-        tile.inputs.at(i) = At(m_InputOffsets.at(i));
-        Move(AsScalars(part), { At(m_InputOffsets.at(i)), part.type, { m_Device } });
+        tile.inputs.at(i) = At(*offset);
+        Move(AsScalars(part), { At(*offset), part.type, { m_Device } });
       }
     }
     m_Executor.RunOnce(m_Job.output, [&](const Chunk & chunk) {
@@ -263,12 +266,13 @@ private:
   unsigned int  m_Axis;
 
   /** Whether the job is one slab. */
-  bool                                m_Whole = true;
-  std::shared_ptr<void>               m_Memory;
-  std::size_t                         m_Bytes = 0;
-  std::array<std::size_t, MostInputs> m_InputOffsets{};
-  std::size_t                         m_ResultOffset = 0;
-  std::size_t                         m_ScratchOffset = 0;
+  bool                  m_Whole = true;
+  std::shared_ptr<void> m_Memory;
+  std::size_t           m_Bytes = 0;
+  /** Where in `m_Memory` each input is copied to, unless it is read in place. */
+  std::array<std::optional<std::size_t>, MostInputs> m_InputOffsets{};
+  std::size_t                                        m_ResultOffset = 0;
+  std::size_t                                        m_ScratchOffset = 0;
 };
 
 void

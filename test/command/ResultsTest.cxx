@@ -65,6 +65,8 @@ TEST_F(Results, StatsPrintsTextCsvOrJsonAndSkipsNaN)
   EXPECT_EQ(found["maximum"], 1000);
   EXPECT_EQ(found["mean"], 253);
   EXPECT_EQ(found["percentiles"]["50"], 5);
+  SaveRow("in.mha", PixelType::Float32, { HUGE_VAL, -HUGE_VAL });
+  EXPECT_TRUE(Contains(Execute({ "stats", "in.mha" }).out, "mean nan, sigma nan"));
 }
 
 TEST_F(Results, StatsAreTheSameWhenStreamed)

@@ -3,10 +3,15 @@
 #include "Images.h"
 #include "Operations.h"
 
+#include "itkAbsImageAdaptor.h"
 #include "itkAbsImageFilter.h"
 #include "itkCudaIntensityFactory.h"
+#include "itkImageFileReader.h"
+#include "itkImageFileWriter.h"
+#include "itkMetaImageIO.h"
 #include "itkStreamingImageFilter.h"
 
+#include <filesystem>
 #include <random>
 
 namespace cudaintensity::test
@@ -95,6 +100,51 @@ TEST_P(Branches, AnObserverInOneBranchMayEditWhatTheOtherReads)
   masker->SetMaskImage(mask->GetOutput());
   mask->AddObserver(itk::EndEvent(), [&](const itk::EventObject &) { log->GetOutput()->FillBuffer(3); });
   EXPECT_TRUE(Same(OutputOf(masker), Repeated(PixelType::Float32, 3, 37 * 29 * 24)));
+}
+
+TEST_P(Branches, AFilterThatReadsAnImageThroughAnAdaptorGetsItsPixels)
+{
+  using Adaptor = itk::AbsImageAdaptor<Floats, float>;
+  const auto log = On<LogFilter>(Row<Floats>({ 1, 20, 300 }));
+  const auto window = On<Window>(log->GetOutput());
+  const auto adaptor = Adaptor::New();
+  window->SetWindowLevel(8, 4);
+  window->SetOutputMinimum(0);
+  window->SetOutputMaximum(8);
+  log->ReleaseDataFlagOn();
+  window->ReleaseDataFlagOn();
+  window->UpdateOutputInformation();
+  adaptor->SetImage(window->GetOutput());
+  const auto mask = On<itk::AbsImageFilter<Adaptor, Bytes>>(adaptor);
+  const auto masker = On<Masker>(window->GetOutput());
+  masker->SetMaskImage(mask->GetOutput());
+  masker->SetOutsideValue(-1);
+  const Samples logs = HostLog(PixelsOf(log->GetInput()));
+  EXPECT_TRUE(Same(OutputOf(masker), Of(logs.type, { -1, logs[1], logs[2] })));
+  EXPECT_EQ(TransfersSoFar(), Transfers(3, 2)); // The logarithms still stay on the GPU.
+}
+
+TEST_P(Branches, AMaskFromAFileLeavesTheOtherBranchOnTheGpu)
+{
+  const std::string file = std::filesystem::temp_directory_path() / ("mask" + std::to_string(getpid()) + ".mha");
+  const auto        mask = Row<Bytes>({ 1, 0, 1 });
+  const auto        image = Row<Floats>({ 1, 20, 300 });
+  mask->SetRegions(mask->GetBufferedRegion().GetSize());
+  image->SetRegions(mask->GetBufferedRegion());
+  const auto writer = On<itk::ImageFileWriter<Bytes>>(mask);
+  const auto reader = itk::ImageFileReader<Bytes>::New();
+  writer->SetImageIO(itk::MetaImageIO::New());
+  writer->SetFileName(file);
+  writer->Update();
+  reader->SetImageIO(itk::MetaImageIO::New());
+  reader->SetFileName(file);
+  const auto log = On<LogFilter>(image);
+  const auto masker = On<Masker>(log->GetOutput());
+  log->ReleaseDataFlagOn();
+  masker->SetMaskImage(reader->GetOutput());
+  EXPECT_TRUE(Same(OutputOf(masker), HostLog(Of(PixelType::Float32, { 1, 1, 300 }))));
+  EXPECT_EQ(TransfersSoFar(), Transfers(2, 1));
+  std::filesystem::remove(file);
 }
 
 TEST_P(Branches, ASwappedFilterThatLeavesItsWorkToItkGetsRealPixels)

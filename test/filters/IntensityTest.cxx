@@ -159,6 +159,19 @@ TEST_P(Intensity, RescalingUsesTheWholeImagesRangeForAnyPiece)
   }
 }
 
+TEST_P(Intensity, RescalingInPlaceWritesTheInputsOwnBuffer)
+{
+  std::vector<float> mine{ 1, 2, 5 };
+  const auto         image = Row<Floats>({ 0, 0, 0 });
+  image->GetPixelContainer()->SetImportPointer(mine.data(), mine.size());
+  const auto rescaler = On<itk::CudaRescaleIntensityImageFilter<Floats>>(image);
+  rescaler->SetOutputMinimum(0);
+  rescaler->SetOutputMaximum(1);
+  rescaler->InPlaceOn();
+  rescaler->Update();
+  EXPECT_EQ(mine, (std::vector<float>{ 0, 0.25, 1 }));
+}
+
 TEST_P(Intensity, RescalingIsRightWhereItkIsNot)
 {
   EXPECT_TRUE(

@@ -92,6 +92,39 @@ TEST_P(Swapped, AnInputThatWasHandedOverOnTheGpuStillReachesTheTwin)
   EXPECT_TRUE(IsAsInItk(run));
 }
 
+TEST_P(Swapped, ARefusalInPlaceOrAfterAReleasedChainStillReachesTheTwin)
+{
+  using Doubles = itk::Image<double, 3>;
+  EXPECT_TRUE(IsAsInItk([] {
+    const auto window = On<itk::IntensityWindowingImageFilter<Floats>>(Scan());
+    window->InPlaceOn();
+    window->SetWindowMaximum(NAN);
+    return OutputOf(window);
+  }));
+  EXPECT_TRUE(IsAsInItk([] {
+    const auto image = Row<Doubles>({ 1, 2, 4 });
+    const auto cast = On<itk::CastImageFilter<Doubles, Doubles>>(image);
+    image->ReleaseDataFlagOn(); // So the cast cannot run again.
+    cast->ReleaseDataFlagOn();
+    return OutputOf(On<itk::RescaleIntensityImageFilter<Doubles>>(cast->GetOutput()));
+  }));
+}
+
+TEST_P(Swapped, TheTwinOfAStreamedFilterGetsTheWholeOfItsInputs)
+{
+  using Matcher = itk::HistogramMatchingImageFilter<Floats, Floats>;
+  const auto nothing = MakeImage<Floats>(Repeated(PixelType::Float32, NaN, 8), { { 2, 2, 2 } }); // Ours refuses it.
+  const auto source = On<Reader<Floats>>(nothing);
+  const auto reference = On<Reader<Floats>>(Scan());
+  const auto ours = WhileSwapped([&] { return On<Matcher>(source->GetOutput()); });
+  const auto twin = On<Matcher>(nothing);
+  ours->SetReferenceImage(reference->GetOutput());
+  twin->SetReferenceImage(Scan());
+  dynamic_cast<itk::CudaTwoStepFilterBase &>(*ours).SetNumberOfStreamDivisions(2);
+  EXPECT_TRUE(Same(OutputOf(ours), OutputOf(twin)));
+  EXPECT_EQ(ours->GetReferenceHistogram()->GetTotalFrequency(), twin->GetReferenceHistogram()->GetTotalFrequency());
+}
+
 TEST_P(Swapped, AnEmptyImageHasItksExtrema)
 {
   EXPECT_TRUE(IsAsInItk([] { return ExtremaOf(On<MinMax::Twin>(Row<Floats>({}))); }));

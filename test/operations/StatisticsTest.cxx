@@ -148,6 +148,20 @@ TEST_P(Summing, IsExactAtEveryScaleAndOnEitherSideOfTheSampledWindow)
   }
 }
 
+TEST_P(Summing, NoDataValuesLeaveTheOtherPixelsExact)
+{
+  for (const std::size_t every : { 2, 50, 5000 })
+  {
+    Samples samples = Repeated(PixelType::Float32, 0.1, 100000);
+    for (std::size_t i = 0; i < samples.Count(); i += every)
+    {
+      samples.Set(i, i / every % 2 == 0 ? 3e38 : -3e38);
+    }
+    const std::size_t others = samples.Count() - samples.Count() / every;
+    EXPECT_EQ(StatisticsOf(samples).sum, samples[1] * others) << every;
+  }
+}
+
 TEST_P(Summing, TheVarianceStaysRightFarFromZero)
 {
   const std::vector<std::pair<PixelType, Number>> cases{ { PixelType::Float32, 16e6 },

@@ -309,6 +309,24 @@ TEST_P(TilePass, StencilsGoThroughASmallGpuInSlabs)
   }
 }
 
+TEST_P(TilePass, SlabsOfAResidentImageThatAreNotAdjacentPixelsAreGathered)
+{
+  // The halo of a slab of rows reaches every row, but that of the first and the last slab does not.
+  const Volume  volume{ { 4096, 16, 3 } };
+  const Index   radius{ { 1, 4, 1 } };
+  const Box     slice{ { { 0, 0, 1 } }, { { 4096, 16, 1, 1 } } };
+  const Buffer  input(volume.samples, Places().back());
+  const Samples expected = volume.CornersOf(radius, slice);
+  for (const std::size_t room : { 200 << 10, 460 << 10 })
+  {
+    SetGpuMemoryLimit(GetGpuMemoryUsage().inUse + (2 << 20) + room);
+    Pixels  pixels(Shaped(input.AsView(), volume.sizes), {}, { Execution::Auto });
+    Samples results(PixelType::Int32, slice.Count());
+    Apply(pixels, Corners(radius), results.AsOutput(), slice);
+    EXPECT_TRUE(Same(results, expected)) << room;
+  }
+}
+
 TEST_P(TilePass, AWholeImageThatDoesNotFitRunsOnTheHostUnlessTheGpuWasDemanded)
 {
   const Volume  volume{ { 80, 70, 61 } };

@@ -92,8 +92,9 @@ def test_bad_input_names_its_cause(wrap):
     for q in (-1, [50, 100.5], math.nan):
         with pytest.raises(ValueError, match="from 0 to 100"):
             ci.percentile(a, q)
-    with pytest.raises(TypeError, match="q must be"):
-        ci.percentile(a, "half")
+    for q in ("50", None, 1j, 10**400, [[5]]):
+        with pytest.raises(TypeError, match="q must be"):
+            ci.percentile(a, q)
 
 
 def test_xarray_keeps_its_names():
@@ -112,6 +113,9 @@ def test_to_device_with_the_host_executor_is_the_array_itself(monkeypatch):
     monkeypatch.setenv("ITK_CUDA_EXECUTION", "host")
     a = scan()
     assert ci.to_device(a) is a
+    for refused in ("x", a.astype(complex), np.ma.masked_greater(a, 50)):
+        with pytest.raises(TypeError):
+            ci.to_device(refused)
 
 
 @pytest.mark.parametrize("dtype", ["bool", "uint8", "int16", "float16", "float32", "float64"])
@@ -132,5 +136,6 @@ def test_to_device_takes_other_kinds_but_drops_no_mask(gpu):
     a = scan()
     for other in (xr.DataArray(a), da.from_array(a, 8), np.ma.MaskedArray(a)):
         assert np.array_equal(ci.to_device(other), a)
-    with pytest.raises(TypeError, match="no mask"):
-        ci.to_device(np.ma.masked_greater(a, 50))
+    for masked in (np.ma.masked_greater(a, 50), da.ma.masked_greater(da.from_array(a, 8), 50)):
+        with pytest.raises(TypeError, match="no mask"):
+            ci.to_device(masked)

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import _colour, _memory, _native, _xarray
-from ._layout import HOST
 from ._libraries import is_a
 from ._memory import Settings
 
@@ -156,11 +155,11 @@ class Statistics(NamedTuple):
     """What ``statistics`` finds: numbers, or for a batch an array of each."""
 
     #: The selected pixels that are not NaN.
-    count: Any  # type: ignore[assignment]
+    count: Any
     minimum: Any
     maximum: Any
     mean: Any
-    #: The standard deviation, with ``count - 1`` below the line.
+    #: The standard deviation, with ``count - 1`` as the divisor.
     sigma: Any
 
 
@@ -175,7 +174,7 @@ def statistics(a: Any, mask: Any = None, axis: Axes | None = None) -> Statistics
 
 
 def percentile(a: Any, q: Any, mask: Any = None, axis: Axes | None = None) -> Any:
-    """Exact percentiles: what ``numpy.nanpercentile`` gives for the pixels as float64. The array is not copied.
+    """Exact percentiles: what ``numpy.nanpercentile`` gives for the pixels as float64. Nothing is sorted.
 
     Args:
         a: An array of bools, integers or floats.
@@ -184,15 +183,13 @@ def percentile(a: Any, q: Any, mask: Any = None, axis: Axes | None = None) -> An
         axis: Likewise.
 
     Returns:
-        A float, or a float64 array of ``a``'s kind. As in NumPy, its first axis is that of a sequence ``q``. An item of a
-        batch that has no pixels has NaN.
+        A float, or a float64 array of ``a``'s kind. As in NumPy, its first axis is that of a sequence ``q``. An item of
+        a batch that has no pixels has NaN.
     """
-    try:
-        percents = np.asarray(q, float)
-    except (TypeError, ValueError) as error:
-        raise TypeError(f"q must be a number or a sequence of numbers, not {q!r}") from error
-    if percents.ndim > 1:
-        raise ValueError(f"q must be a number or a sequence of numbers, but has the shape {percents.shape}")
+    given = np.asarray(q)
+    if given.dtype.kind not in "iuf" or given.ndim > 1:
+        raise TypeError(f"q must be a number from 0 to 100, or a sequence of them, not {q!r}")
+    percents = given.astype(float)
     backend, array, mask, axes = _prepare(a, mask, axis)
     return _xarray.per_percent(backend.percentile(array, mask, axes, percents), a, axes, percents)
 
@@ -200,10 +197,9 @@ def percentile(a: Any, q: Any, mask: Any = None, axis: Axes | None = None) -> An
 def to_device(a: Any) -> Any:
     """A copy of ``a`` on the GPU, as a ``DeviceArray``, so that the results of the other functions stay there too.
 
-    With no usable GPU, it is ``a`` itself.
+    It is ``a`` itself if that is a ``DeviceArray`` already, or if the functions would run on the host anyway.
     """
-    device = _native.upload_device()
-    return a if device == HOST else _memory.to_device(_prepare(a)[1], device)
+    return _memory.to_device(_prepare(a)[1], _native.upload_device(), a)
 
 
 def log(a: Any) -> Any:

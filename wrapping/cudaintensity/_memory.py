@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from . import _native
 from ._device_array import DeviceArray
 from ._layout import HOST, Layout
-from ._libraries import operand
+from ._libraries import is_a, operand
 
 Bounds = tuple[float, float]
 
@@ -210,14 +210,18 @@ def count_digits(array: Any, mask: Any, plan: _native.PercentilePlan) -> NDArray
     return plan.measure(image.layout, image.mask)
 
 
-def to_device(array: Any, device: int) -> DeviceArray:
-    if isinstance(array, DeviceArray):
-        return array
-    source = operand(array)
+def to_device(array: Any, device: int, otherwise: Any) -> Any:
+    """The array on ``device``, or ``otherwise`` if that is the host. An array in memory is checked either way."""
+    lazy = is_a(array, "dask.array", "Array")
+    if isinstance(array, DeviceArray) or (device == HOST and (lazy or is_a(array, "zarr", "Array"))):
+        return otherwise
+    source = operand(array.compute() if lazy else array)
     if source.hidden is not None and source.hidden.any():
         raise TypeError("a DeviceArray has no mask: upload a.data and ~a.mask, and give the second as mask")
     layout = source.layout
     computed = _native.computed_type(layout.dtype)
+    if device == HOST:
+        return otherwise
     dtype = computed if layout.dtype == "bfloat16" else layout.dtype  # NumPy has no such type.
     result = DeviceArray(layout.shape, dtype, device if layout.device == HOST else layout.device)
     _native.copy(layout.as_stored() if dtype == "float16" else layout, result.layout.as_stored())

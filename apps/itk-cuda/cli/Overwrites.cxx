@@ -1,10 +1,10 @@
 #include "Overwrites.h"
 
-#include "common/Paths.h"
 #include "Staging.h"
 #include "Workers.h"
-#include "preview/Preview.h"
+#include "common/Paths.h"
 #include "io/Formats.h"
+#include "preview/Preview.h"
 
 #include <map>
 #include <sys/stat.h>

@@ -37,7 +37,8 @@ struct Share
   }
 };
 
-/** One thread's packs of an input. The last tile, and unaligned memory, are read a value at a time. */
+/** One thread's packs of an input. The last tile, and unaligned memory, are read a value at a time. Beyond the end it
+ * repeats the thread's first pixel, which no other thread overwrites. */
 template <typename T, unsigned int VSize>
 struct Share<const T *, VSize>
 {
@@ -62,7 +63,7 @@ struct Share<const T *, VSize>
 #pragma unroll
       for (unsigned int p = 0; p < MapPacksPerThread; ++p)
       {
-        packs[p] = Pack<T, VSize>::LoadEach(values, first + p * stride, count - 1);
+        packs[p] = Pack<T, VSize>::LoadEach(values, first + p * stride, count, first);
       }
     }
   }

@@ -40,15 +40,15 @@ public:
     return *reinterpret_cast<const Pack *>(values);
   }
 
-  /** For any address. Values after the one numbered `last` repeat it. */
+  /** For any address. In place of any value from `count` on, it loads the one numbered `spare`. */
   __device__ static Pack
-  LoadEach(const T * values, unsigned int first, unsigned int last)
+  LoadEach(const T * values, unsigned int first, unsigned int count, unsigned int spare)
   {
     Pack pack{};
 #pragma unroll
     for (unsigned int i = 0; i < VSize; ++i)
     {
-      pack.Set(i, values[min(first + i, last)]);
+      pack.Set(i, values[first + i < count ? first + i : spare]);
     }
     return pack;
   }
@@ -120,7 +120,7 @@ VisitTiles(const TPixel * pixels, ByteMask mask, unsigned int tiles, TVisit & vi
       values[p] = Values::Load(pixels + i);
       if constexpr (VMasked)
       {
-        bytes[p] = maskIsAligned ? Bytes::Load(mask.bytes + i) : Bytes::LoadEach(mask.bytes + i, 0, size);
+        bytes[p] = maskIsAligned ? Bytes::Load(mask.bytes + i) : Bytes::LoadEach(mask.bytes + i, 0, size, 0);
       }
     }
   };

@@ -88,8 +88,11 @@ AccumulateGauged(ByteMask mask, unsigned int count, const TRule & rule, Totals t
   }
   const unsigned int sample = SamplePlace(threadIdx.x, count);
   const bool         counts = mask.bytes == nullptr || mask.Selects(mask.bytes[sample]);
-  const unsigned int gauge = GreatestInBlock(counts ? rule.Gauge(pixels[sample]) : 0);
-  auto               accumulator = rule.Start(gauge);
+  const unsigned int gauge = counts ? rule.Gauge(pixels[sample]) : 0;
+  auto               accumulator = rule.Start(ChooseGauge(
+    TRule::Reach,
+    [gauge](unsigned int top) { return GreatestInBlock(gauge <= top ? gauge : 0); },
+    [gauge](unsigned int top) -> unsigned int { return __syncthreads_count(gauge > 0 && gauge <= top); }));
   unsigned int       queued = 0;
   const auto         queueIfSpilt = [&](TPixel pixel, bool selected) {
     if (auto unused = accumulator; rule(unused, selected, pixel))

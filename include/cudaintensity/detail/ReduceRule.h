@@ -22,6 +22,29 @@ constexpr bool IsGauged = false;
 template <typename TRule>
 inline constexpr bool IsGauged<TRule, std::void_t<decltype(&TRule::Gauge)>> = true;
 
+/** The gauge whose window, from `reach` below it, holds the most of a sample. So a few huge no-data values do not draw
+ * the window away from the other pixels. `greatestUpTo(top)` and `countUpTo(top)` cover the gauges from 1 to `top`. */
+#ifdef __CUDACC__
+#  pragma nv_exec_check_disable // Each executor passes functions that only it can run.
+#endif
+template <typename TGreatest, typename TCount>
+CUDAINTENSITY_RULE unsigned int
+ChooseGauge(unsigned int reach, const TGreatest & greatestUpTo, const TCount & countUpTo)
+{
+  unsigned int best = 0;
+  unsigned int most = 0;
+  for (unsigned int top = ~0U, left = countUpTo(top); left > most;)
+  {
+    const unsigned int gauge = greatestUpTo(top);
+    top = gauge > reach ? gauge - reach - 1 : 0;
+    const unsigned int below = countUpTo(top);
+    best = left - below > most ? gauge : best;
+    most = left - below > most ? left - below : most;
+    left = below;
+  }
+  return best;
+}
+
 /** Accumulates runs of pixels that are in one group, and flushes each when the next begins. */
 template <typename TRule>
 struct Runs

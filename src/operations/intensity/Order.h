@@ -56,7 +56,7 @@ LimitFor(Infinities infinities)
   return infinities == Infinities::Keep ? Greatest<T> : std::numeric_limits<T>::max();
 }
 
-/** The part of an accumulator that finds extrema. It takes the first two words of the totals, which are raised. */
+/** The part of an accumulator that finds extrema. It takes the first two words of the totals, merged by maximum. */
 template <typename T>
 struct Bounds
 {

@@ -6,16 +6,21 @@
 
 #include <numeric>
 
+/** \file
+ * Radix selection. A wanted value's head is the leading bits of its Key that are known. Each pass counts the next few
+ * bits, the digit, of the pixels that have that head, and so extends it. */
+
 namespace cudaintensity
 {
 
 namespace
 {
 
-/** Plus any digit, it is still no bin. */
+/** The first bin of a pixel whose head is not wanted. With any digit it stays above the last bin, and is not counted.
+ */
 constexpr unsigned int NoHead = 1U << 31;
 
-/** Two heads, held in registers. That serves one percentile, or two whose neighbours share their heads. */
+/** Two heads, held in registers. That usually serves two percentiles: the two values around each start alike. */
 template <typename TBits>
 struct TwoHeads
 {

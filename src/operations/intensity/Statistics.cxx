@@ -87,7 +87,7 @@ Summarize(const Sums & sums)
   const auto [least, greatest] = sums.extrema;
   if (std::isinf(least) || std::isinf(greatest))
   {
-    const auto sum = static_cast<double>(least + greatest);
+    const double sum = std::isnan(least + greatest) ? nan : static_cast<double>(least + greatest); // Never -NaN.
     return { sums.count, sums.extrema, sum, HUGE_VAL, sum, nan, nan };
   }
 

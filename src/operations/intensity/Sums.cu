@@ -77,7 +77,7 @@ struct PartSums
     }
   }
 
-  /** The two have the same unit. */
+  /** Both accumulators must come from the same gauge. */
   CUDAINTENSITY_RULE static Accumulator
   Merge(Accumulator a, const Accumulator & b)
   {
@@ -152,7 +152,7 @@ IntegerIn(double sum, double rounder = Rounder)
  * host's vector units both do faster than wide integers.
  *
  * The parts hold a value exactly only within a window of magnitudes: 20 powers of two for float, and 33 for double. A
- * sample of the pixels places the window. The few outside it are spilt: added straight to the digits. */
+ * sample of the pixels places the window. Those outside it are spilt: added straight to the digits. */
 template <typename T>
 struct FloatSums : PartSums<T, sizeof(T) / 4, 43>
 {
@@ -164,10 +164,12 @@ struct FloatSums : PartSums<T, sizeof(T) / 4, 43>
   static constexpr int ExponentBias = std::numeric_limits<T>::max_exponent - 1;
   /** The exponent of an infinity or a NaN, as it is stored. */
   static constexpr unsigned int NotFinite = 2 * ExponentBias + 1;
+  /** How many gauges below its own a window holds. */
+  static constexpr unsigned int Reach = Top - Fraction - 2;
   using Bits = Unsigned<sizeof(T)>;
   using Accumulator = typename FloatSums::PartSums::Accumulator;
 
-  /** As in IsCounted. */
+  /** The largest magnitude that counts: infinity, or to skip infinities the type's maximum. */
   T limit;
 
   CUDAINTENSITY_RULE static T
@@ -188,7 +190,7 @@ struct FloatSums : PartSums<T, sizeof(T) / 4, 43>
     return StoredExponent(value) == NotFinite ? 0 : StoredExponent(value);
   }
 
-  /** The window's top is 2 to 4 times the sample's greatest magnitude, if it and the unit's inverse are then normal. */
+  /** Puts the window's top at 2 to 4 times a magnitude of this gauge, clamped so that the scale factors stay normal. */
   CUDAINTENSITY_RULE Accumulator
   Start(unsigned int gauge) const
   {

@@ -1,6 +1,6 @@
 #include "cudaintensity/MultiOtsu.h"
-#include "passes/Numbers.h"
 #include "operations/threshold/Methods.h"
+#include "passes/Numbers.h"
 
 #include <array>
 

@@ -1,7 +1,7 @@
 #include "cudaintensity/MultiOtsu.h"
 
-#include "passes/Numbers.h"
 #include "operations/threshold/Distribution.h"
+#include "passes/Numbers.h"
 
 #include <cfloat>
 #include <numeric>
