@@ -73,10 +73,20 @@ public:
   }
 
 protected:
+  /** The image, and any mask. */
+  using Inputs = CudaDetail::Inputs<TTwin::InputImageDimension>;
+
   CudaFilter()
     : TBase(static_cast<ProcessObject &>(*this))
   {}
   ~CudaFilter() override = default;
+
+  /** The image alone, unless overridden. */
+  [[nodiscard]] virtual Inputs
+  GetPassInputs() const
+  {
+    return { this->GetInput() };
+  }
 
   /** A sink chooses its first request here. */
   virtual void

@@ -144,6 +144,7 @@ protected:
   void
   RunOrLeaveToTwin(const std::function<void()> & ours, const std::function<void()> & twin, bool inPlace = false)
   {
+    m_LeftToTwin = false;
     try
     {
       return ours();
@@ -165,7 +166,15 @@ protected:
     bool &                      suspended = cudaintensity::detail::SwappingIsSuspended();
     const std::shared_ptr<bool> restore(&suspended,
                                         [before = std::exchange(suspended, true)](bool * flag) { *flag = before; });
+    m_LeftToTwin = true;
     twin();
+  }
+
+  /** Whether the current update, or else the last, was left to the twin. */
+  [[nodiscard]] bool
+  IsLeftToTwin() const
+  {
+    return m_LeftToTwin;
   }
 
   /** Releases the inputs as WillRelease says, but for those that another filter of the hand-over has yet to read. */
@@ -288,6 +297,7 @@ private:
   std::optional<CudaExecution> m_Execution{};
   CudaExecution                m_LastExecution = CudaExecution::Auto;
   bool                         m_SwappedIn = false;
+  bool                         m_LeftToTwin = false;
 };
 
 } // namespace itk

@@ -28,13 +28,6 @@ protected:
   virtual void
   MapPixels(cudaintensity::Pixels & pixels, const cudaintensity::Output & output) = 0;
 
-  /** The image alone, unless overridden. */
-  [[nodiscard]] virtual CudaDetail::Inputs<TTwin::InputImageDimension>
-  GetPassInputs() const
-  {
-    return { this->GetInput() };
-  }
-
   /** Maps the requested region. */
   void
   GenerateData() override

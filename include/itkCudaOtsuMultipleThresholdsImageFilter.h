@@ -41,12 +41,7 @@ protected:
                            [this](auto & pixels, const auto & output) { this->Apply(pixels, output); },
                            cudaintensity::Keep::All);
       },
-      [this] {
-        auto * input = const_cast<TInputImage *>(this->GetInput()); // The twin reads all of it without asking.
-        input->SetRequestedRegionToLargestPossibleRegion();
-        input->Update();
-        Self::Twin::GenerateData();
-      });
+      [this] { this->RunTwin(); });
   }
 
 private:

@@ -29,25 +29,25 @@ public:
   const double &
   GetScale() const override
   {
-    return m_RanTwin ? Self::Twin::GetScale() : m_Scale;
+    return this->IsLeftToTwin() ? Self::Twin::GetScale() : m_Scale;
   }
 
   const double &
   GetShift() const override
   {
-    return m_RanTwin ? Self::Twin::GetShift() : m_Shift;
+    return this->IsLeftToTwin() ? Self::Twin::GetShift() : m_Shift;
   }
 
   const typename TInputImage::PixelType &
   GetInputMinimum() const override
   {
-    return m_RanTwin ? Self::Twin::GetInputMinimum() : m_InputMinimum;
+    return this->IsLeftToTwin() ? Self::Twin::GetInputMinimum() : m_InputMinimum;
   }
 
   const typename TInputImage::PixelType &
   GetInputMaximum() const override
   {
-    return m_RanTwin ? Self::Twin::GetInputMaximum() : m_InputMaximum;
+    return this->IsLeftToTwin() ? Self::Twin::GetInputMaximum() : m_InputMaximum;
   }
   ///@}
 
@@ -72,7 +72,6 @@ private:
   double m_Shift = 0;
   Pixel  m_InputMinimum = std::numeric_limits<Pixel>::max();
   Pixel  m_InputMaximum{};
-  bool   m_RanTwin = false;
 };
 
 } // namespace itk

@@ -13,7 +13,6 @@ CudaRescaleIntensityImageFilter<TInputImage, TOutputImage>::GenerateData()
     itkExceptionMacro("OutputMinimum, " << +this->GetOutputMinimum() << ", is above OutputMaximum, "
                                         << +this->GetOutputMaximum() << '.');
   }
-  m_RanTwin = false;
   this->RunOrLeaveToTwin(
     [this] {
       this->Run({ 1,
@@ -22,10 +21,7 @@ CudaRescaleIntensityImageFilter<TInputImage, TOutputImage>::GenerateData()
                   cudaintensity::Keep::All,
                   cudaintensity::Affinity::Host });
     },
-    [this] {
-      m_RanTwin = true;
-      this->RunTwin();
-    },
+    [this] { this->RunTwin(); },
     this->GetInPlace() && this->CanRunInPlace());
 }
 

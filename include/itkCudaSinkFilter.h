@@ -17,8 +17,6 @@ class ITK_TEMPLATE_EXPORT CudaSinkFilter : public CudaFilter<TSelf, TTwin>
 protected:
   /** The passes of one update. */
   using PassRunner = CudaDetail::PassRunner<TTwin::InputImageDimension>;
-  /** The image, and any mask. */
-  using Inputs = CudaDetail::Inputs<TTwin::InputImageDimension>;
 
   CudaSinkFilter() = default;
   ~CudaSinkFilter() override = default;
@@ -27,18 +25,11 @@ protected:
   virtual void
   Compute(const typename PassRunner::Regions & regions) = 0;
 
-  /** The image alone, unless overridden. */
-  [[nodiscard]] virtual Inputs
-  GetPassInputs() const
-  {
-    return { this->GetInput() };
-  }
-
   /** Requests the first piece. */
   void
   BeforePullingInputs() override
   {
-    const Inputs inputs = this->GetPassInputs();
+    const auto inputs = this->GetPassInputs();
     inputs.Request(this->SplitInput().front());
     inputs.image.image->PropagateRequestedRegion();
   }
@@ -47,24 +38,20 @@ protected:
   void
   GenerateData() override
   {
-    m_RunningTwin = false;
     this->RunOrLeaveToTwin(
       [this] {
         this->BeforeStreamedGenerateData();
         this->Compute(this->SplitInput());
         this->AfterStreamedGenerateData();
       },
-      [this] {
-        m_RunningTwin = true;
-        TTwin::GenerateData();
-      });
+      [this] { TTwin::GenerateData(); });
   }
 
   /** The twin's version sets the outputs from its own totals, so it is called only when the twin has run. */
   void
   AfterStreamedGenerateData() override
   {
-    if (m_RunningTwin)
+    if (this->IsLeftToTwin())
     {
       TTwin::AfterStreamedGenerateData();
     }
@@ -86,8 +73,6 @@ private:
     return CudaDetail::Split(
       this->GetInput()->GetLargestPossibleRegion(), this->GetNumberOfStreamDivisions(), this->GetRegionSplitter());
   }
-
-  bool m_RunningTwin = false;
 };
 
 } // namespace itk

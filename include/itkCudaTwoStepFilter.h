@@ -140,19 +140,10 @@ template <typename TSelf, typename TTwin, typename TBase = CudaTwoStepFilterBase
 class ITK_TEMPLATE_EXPORT CudaTwoStepFilter : public CudaFilter<TSelf, TTwin, TBase>
 {
 protected:
-  /** The image, and any mask. */
-  using Inputs = CudaDetail::Inputs<TTwin::InputImageDimension>;
   static_assert(TTwin::InputImageDimension == TTwin::OutputImageDimension);
 
   CudaTwoStepFilter() = default;
   ~CudaTwoStepFilter() override = default;
-
-  /** The image alone, unless overridden. */
-  [[nodiscard]] virtual Inputs
-  GetPassInputs() const
-  {
-    return { this->GetInput() };
-  }
 
   /** Requests the whole input, or with stream divisions its first piece. */
   void

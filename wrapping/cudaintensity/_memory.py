@@ -224,7 +224,7 @@ def to_device(array: Any, device: int, otherwise: Any) -> Any:
         return otherwise
     dtype = computed if layout.dtype == "bfloat16" else layout.dtype  # NumPy has no such type.
     result = DeviceArray(layout.shape, dtype, device if layout.device == HOST else layout.device)
-    _native.copy(layout.as_stored() if dtype == "float16" else layout, result.layout.as_stored())
+    _native.copy(layout.as_stored(), result.layout.as_stored())
     return result
 
 
