@@ -8,6 +8,7 @@
 #include <condition_variable>
 #include <deque>
 #include <mutex>
+#include <numeric>
 #include <sched.h>
 #include <thread>
 
@@ -16,15 +17,31 @@ namespace cudaintensity
 namespace
 {
 
-/** Waking a sleeping thread costs as much as a pass over a slice, and passes come in quick succession. */
+/** Waking a sleeping thread costs as much as a pass over a slice, and passes come in quick succession. So threads spin
+ * for a moment before they sleep. Returns whether `until()` came true meanwhile. */
 template <typename TCondition>
-void
+bool
 SpinBriefly(const TCondition & until)
 {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
-  while (!until() && std::chrono::steady_clock::now() < deadline)
+  while (!until())
   {
+    if (std::chrono::steady_clock::now() > deadline)
+    {
+      return false;
+    }
     std::this_thread::yield();
+  }
+  return true;
+}
+
+/** Threads that see a new job all want the mutex at once, and would sleep on it. */
+void
+Acquire(std::unique_lock<std::mutex> & lock)
+{
+  if (!SpinBriefly([&lock] { return lock.try_lock(); }))
+  {
+    lock.lock();
   }
 }
 
@@ -36,26 +53,36 @@ public:
   void
   Run(unsigned int workers, const std::function<void(unsigned int)> & work)
   {
-    Job job{ work, workers };
+    Job              job{ work, workers };
+    std::unique_lock lock(m_Mutex, std::defer_lock);
+    Acquire(lock);
+    for (; m_Threads < workers - 1; ++m_Threads, ++m_Spinning)
     {
-      const std::lock_guard lock(m_Mutex);
-      for (; m_Threads < workers - 1; ++m_Threads)
-      {
-        std::thread([this] { Serve(); }).detach();
-      }
-      m_Jobs.push_back(&job);
-      m_HasJobs = true;
+      std::thread([this] { Serve(); }).detach();
     }
-    m_JobPosted.notify_all();
+    m_Jobs.push_back(&job);
+    m_HasJobs = true;
+    const auto addPlaces = [](int places, const Job * each) {
+      return places + static_cast<int>(each->workers - each->started);
+    };
+    const int  toWake = std::accumulate(m_Jobs.begin(), m_Jobs.end(), -m_Spinning, addPlaces);
+    const bool wakesAll = toWake >= m_Sleeping;
+    lock.unlock();
+    for (int turn = 0; turn < (wakesAll ? std::min(toWake, 1) : toWake); ++turn)
+    {
+      wakesAll ? m_JobPosted.notify_all() : m_JobPosted.notify_one();
+    }
     work(0);
 
-    std::unique_lock lock(m_Mutex);
+    Acquire(lock);
     Withdraw(job);
     lock.unlock();
     const auto finished = [&job] { return job.running == 0; };
-    SpinBriefly(finished);
-    lock.lock();
-    m_WorkerDone.wait(lock, finished);
+    if (!SpinBriefly(finished))
+    {
+      lock.lock();
+      m_WorkerDone.wait(lock, finished);
+    }
   }
 
 private:
@@ -78,11 +105,18 @@ private:
   Serve()
   {
     const auto hasJobs = [this] { return m_HasJobs.load(); };
-    for (;;)
+    for (std::unique_lock lock(m_Mutex, std::defer_lock);; lock.unlock())
     {
-      SpinBriefly(hasJobs);
-      std::unique_lock lock(m_Mutex);
+      const bool sawJob = SpinBriefly(hasJobs);
+      Acquire(lock);
+      if (sawJob && !hasJobs()) // Others took it, but more may follow.
+      {
+        continue;
+      }
+      --m_Spinning;
+      ++m_Sleeping;
       m_JobPosted.wait(lock, hasJobs);
+      --m_Sleeping;
       Job &              job = *m_Jobs.front();
       const unsigned int worker = job.started++;
       ++job.running;
@@ -92,8 +126,9 @@ private:
       }
       lock.unlock();
       job.work(worker);
-      lock.lock();
-      if (--job.running == 0)
+      Acquire(lock);
+      ++m_Spinning;
+      if (--job.running == 0) // The job's owner may return from here on.
       {
         m_WorkerDone.notify_all();
       }
@@ -106,6 +141,9 @@ private:
   std::deque<Job *>       m_Jobs;
   std::atomic<bool>       m_HasJobs{ false };
   unsigned int            m_Threads = 0;
+  /** Of the threads that have no job. */
+  int m_Spinning = 0;
+  int m_Sleeping = 0;
 };
 
 } // namespace
