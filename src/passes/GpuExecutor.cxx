@@ -150,13 +150,9 @@ public:
         for (std::size_t offset = 0; offset < bytes; offset += Lane::SlotBytes)
         {
           const std::size_t size = std::min(Lane::SlotBytes, bytes - offset);
-          m_Device.Copy(lane.Slot(0), static_cast<char *>(totals.get()) + offset, size, FirstStream());
-          m_Device.Record(lane.slotDone[0].get(), FirstStream());
-          if (inLane) // For the next pass, while this one's totals are collected.
-          {
-            m_Device.Zero(totals.get(), bytes, FirstStream());
-          }
-          m_Device.WaitForEvent(lane.slotDone[0].get());
+          inLane ? m_Device.MoveOut(lane.Slot(0), totals.get(), size, FirstStream())
+                 : m_Device.Copy(lane.Slot(0), static_cast<char *>(totals.get()) + offset, size, FirstStream());
+          m_Device.WaitForStream(FirstStream());
           collect(lane.Slot(0), offset, size);
         }
       },

@@ -12,6 +12,16 @@ namespace
 
 using detail::Check;
 
+/** Each thread moves 16 bytes. A kernel starts sooner after another kernel than a copy engine does. */
+__global__ void
+MoveOutKernel(uint4 * to, uint4 * from, unsigned int count)
+{
+  if (const std::size_t i = detail::ThreadNumber(); i < count)
+  {
+    to[i] = from[i];
+    from[i] = {};
+  }
+}
 
 std::string
 VersionText(int version)
@@ -312,6 +322,19 @@ public:
   Zero(void * memory, std::size_t bytes, Stream stream) override
   {
     Check(cudaMemsetAsync(memory, 0, bytes, static_cast<cudaStream_t>(stream)), "clearing memory");
+  }
+
+  void
+  MoveOut(void * pinned, void * memory, std::size_t bytes, Stream stream) override
+  {
+    constexpr unsigned int threads = 128;
+    const auto             count = static_cast<unsigned int>((bytes + sizeof(uint4) - 1) / sizeof(uint4));
+    detail::Launch(MoveOutKernel,
+                   { detail::BlocksFor(count, threads), threads },
+                   stream,
+                   static_cast<uint4 *>(pinned),
+                   static_cast<uint4 *>(memory),
+                   count);
   }
 
   void

@@ -75,6 +75,10 @@ public:
   /** Queues the clearing of device memory. */
   virtual void
   Zero(void * memory, std::size_t bytes, Stream stream) = 0;
+  /** Queues the moving of a little device memory to pinned memory, leaving zeros. Both must be aligned to 16 bytes, to
+   * which `bytes` is rounded up. It is one step, and so quicker than Copy and Zero. */
+  virtual void
+  MoveOut(void * pinned, void * memory, std::size_t bytes, Stream stream) = 0;
   /** Queues what GatherOnHost does, for a view of device memory. */
   virtual void
   Gather(const View & view, std::size_t first, std::size_t count, void * to, Stream stream) = 0;

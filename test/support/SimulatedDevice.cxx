@@ -211,6 +211,13 @@ SimulatedDevice::Zero(void * memory, std::size_t bytes, Stream stream)
 }
 
 void
+SimulatedDevice::MoveOut(void * pinned, void * memory, std::size_t bytes, Stream stream)
+{
+  Copy(pinned, memory, bytes, stream);
+  Zero(memory, bytes, stream);
+}
+
+void
 SimulatedDevice::Gather(const View & view, std::size_t first, std::size_t count, void * to, Stream stream)
 {
   Queue(stream, [=] { GatherOnHost(view, first, count, to); });

@@ -86,6 +86,8 @@ public:
   void
   Zero(void * memory, std::size_t bytes, Stream stream) override;
   void
+  MoveOut(void * pinned, void * memory, std::size_t bytes, Stream stream) override;
+  void
   Gather(const View & view, std::size_t first, std::size_t count, void * to, Stream stream) override;
   void
   PackBits(const void * bytes, std::size_t count, std::uint8_t one, void * bits, Stream stream) override;
