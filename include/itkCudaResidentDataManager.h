@@ -232,11 +232,8 @@ public:
   Transfer(const CudaDetail::PixelBuffer & from, const CudaDetail::PixelBuffer & to, std::size_t count)
   {
     using cudaintensity::PixelType;
-    const bool            onDevice = from.location.OnDevice() || to.location.OnDevice();
-    cudaintensity::Pixels pixels(DenseView(from.data, PixelType::UInt8, count * sizeof(TPixel), 1, from.location),
-                                 {},
-                                 { onDevice ? CudaExecution::Gpu : CudaExecution::Host });
-    cudaintensity::Copy(pixels, { to.data, PixelType::UInt8, to.location });
+    cudaintensity::Transfer(DenseView(from.data, PixelType::UInt8, count * sizeof(TPixel), 1, from.location),
+                            { to.data, PixelType::UInt8, to.location });
   }
 
 protected:

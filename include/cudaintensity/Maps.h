@@ -35,6 +35,10 @@ Map(Pixels & pixels, const PixelMap & map, const Output & output);
 CUDAINTENSITY_EXPORT void
 Copy(Pixels & pixels, const Output & output);
 
+/** As Copy, on the GPU that holds either side, or else on the host. `workUnits` is as in Options. */
+CUDAINTENSITY_EXPORT void
+Transfer(const View & from, const Output & to, unsigned int workUnits = 0);
+
 /** The natural logarithm. A floating-point result is within 1 ulp of `std::log`'s in double. An integer result is
  * exactly its truncation, saturated, with 0 for -inf and NaN. */
 CUDAINTENSITY_EXPORT void

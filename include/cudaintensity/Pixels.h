@@ -15,6 +15,8 @@ enum class Affinity : std::uint8_t
   Host,
   /** Use the GPU from the break-even size up. */
   BySize,
+  /** The work is hundreds of passes: use the GPU from a far smaller size. */
+  Iterative,
   /** The result is wanted on the GPU: use it at any size. */
   Gpu
 };
@@ -65,6 +67,10 @@ public:
   /** The first image, as it was given. */
   [[nodiscard]] const View &
   GetView() const;
+
+  /** How its operations run. */
+  [[nodiscard]] const Options &
+  GetOptions() const;
 
   /** Names fresh host memory that a later operation will fill, so that the next pass can take its page faults while
    * waiting for the bus. */

@@ -30,6 +30,10 @@ struct Tile
   Stream stream = nullptr;
   /** The GPU that runs them. */
   const DeviceProperties * device = nullptr;
+  /** Where all of the tile's memory is. */
+  Location location{};
+  /** For a whole-image pass: the mask of `held`. */
+  ByteMask mask{};
 };
 
 /** Code that fills a Tile, for both executors. */
@@ -73,7 +77,7 @@ CUDAINTENSITY_EXPORT void
 Apply(Pixels & pixels, const Stencil & stencil, const Output & output, const std::optional<Box> & inner = {});
 
 /** Runs a whole-image rule. If it does not fit the GPU, Execution::Auto uses the host, and Execution::Gpu throws.
- * The pixels can have no mask, and cannot be the output. */
+ * The pixels cannot be the output. */
 CUDAINTENSITY_EXPORT void
 Apply(Pixels & pixels, const WholeImage & whole, const Output & output);
 

@@ -71,9 +71,12 @@ PixelTypeOf()
   }
 }
 
-/** Calls `function` with a zero of the C++ type that `type` names. */
+/** Calls `function` with a zero of the C++ type that `type` names. Rules may call it too. */
+#ifdef __CUDACC__
+#  pragma nv_exec_check_disable
+#endif
 template <typename TFunction>
-auto
+CUDAINTENSITY_RULE auto
 Dispatch(PixelType type, TFunction && function)
 {
   switch (type)

@@ -186,7 +186,8 @@ private:
   IsObserved(const Object & object)
   {
     return object.HasObserver(StartEvent()) || object.HasObserver(ProgressEvent()) || object.HasObserver(EndEvent()) ||
-           object.HasObserver(AbortEvent()) || object.HasObserver(ModifiedEvent());
+           object.HasObserver(AbortEvent()) || object.HasObserver(ModifiedEvent()) ||
+           object.HasObserver(IterationEvent());
   }
 
   /** The filter as a Party, if it can be a member. */

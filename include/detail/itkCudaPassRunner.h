@@ -39,23 +39,30 @@ struct Inputs
   /** As in cudaintensity::Mask. */
   std::optional<cudaintensity::Number> maskValue{};
   bool                                 maskInverted = false;
+  /** For an operation that takes two images. */
+  InputImage<VDimension> second{};
+  const char *           secondName = "another input";
 
-  /** Sets both images' requested regions. */
+  /** Sets each image's requested regions. */
   void
   Request(const ImageRegion<VDimension> & region) const
   {
     image.image->SetRequestedRegion(region);
-    if (mask.image != nullptr)
+    for (const auto & [other, name] : { std::pair(mask.image, "the mask"), std::pair(second.image, secondName) })
     {
-      const ImageRegion<VDimension> & covered = mask.image->GetLargestPossibleRegion();
+      if (other == nullptr)
+      {
+        continue;
+      }
+      const ImageRegion<VDimension> & covered = other->GetLargestPossibleRegion();
       if (region.GetNumberOfPixels() > 0 && !covered.IsInside(image.image->GetLargestPossibleRegion()))
       {
         std::ostringstream message;
-        message << "the mask, of size " << covered.GetSize() << ", does not cover the image, of size "
+        message << name << ", of size " << covered.GetSize() << ", does not cover the image, of size "
                 << image.image->GetLargestPossibleRegion().GetSize();
         throw cudaintensity::InvalidArgument(message.str());
       }
-      mask.image->SetRequestedRegion(region);
+      other->SetRequestedRegion(region);
     }
   }
 };
@@ -200,7 +207,12 @@ private:
     {
       mask = { this->Read(m_Inputs.mask), m_Inputs.maskValue, m_Inputs.maskInverted };
     }
-    m_Pixels.emplace(this->Read(m_Inputs.image), mask, options);
+    std::vector<cudaintensity::View> views{ this->Read(m_Inputs.image) };
+    if (m_Inputs.second.image != nullptr)
+    {
+      views.push_back(this->Read(m_Inputs.second));
+    }
+    m_Pixels.emplace(std::move(views), mask, options);
   }
 
   [[nodiscard]] HandOver::Shared *
@@ -246,9 +258,7 @@ private:
     {
       return false;
     }
-    cudaintensity::Pixels pixels(
-      view, {}, { CudaExecution::Gpu, {}, m_Filter.GetNumberOfWorkUnits(), false, {}, device });
-    cudaintensity::Copy(pixels, { memory.get(), view.type, { device } });
+    Transfer(view, { memory.get(), view.type, { device } }, m_Filter.GetNumberOfWorkUnits());
     shared->copy = { std::move(memory), device, m_Region, false, input.image->GetUpdateMTime() };
     return true;
   }
@@ -263,26 +273,26 @@ private:
     m_Base.ThrowIfAborted();
   }
 
-  /** Updates the image and the mask, unless they hold `region`: what they hold is current, because the pipeline has
+  /** Updates the inputs, unless they hold `region`: what they hold is current, because the pipeline has
    * brought the first piece up to date. Updating the mask may run an in-place filter that releases the image, or the
-   * reverse. So check both twice. */
+   * reverse. So check all twice. */
   void
   Pull(const Region & region)
   {
     const auto lacks = [&region](const ImageBase<VDimension> * image) {
       return image != nullptr && region.GetNumberOfPixels() > 0 && !image->GetBufferedRegion().IsInside(region);
     };
-    for (ImageBase<VDimension> * image :
-         { m_Inputs.mask.image, m_Inputs.image.image, m_Inputs.mask.image, m_Inputs.image.image })
+    const std::array images{ m_Inputs.mask.image, m_Inputs.second.image, m_Inputs.image.image };
+    for (std::size_t turn = 0; turn < 2 * images.size(); ++turn)
     {
-      if (lacks(image))
+      if (ImageBase<VDimension> * image = images[turn % images.size()]; lacks(image))
       {
         m_Inputs.Request(region);
         image->PropagateRequestedRegion();
         image->UpdateOutputData();
       }
     }
-    if (lacks(m_Inputs.image.image) || lacks(m_Inputs.mask.image))
+    if (std::any_of(images.begin(), images.end(), lacks))
     {
       throw ExceptionObject(
         __FILE__,
@@ -312,9 +322,9 @@ private:
     const bool stays = shared->mayStayOnDevice && !target.sharesBuffer;
     const auto download = [target, device, data = pixels.get()] {
       target.image->Allocate();
-      const std::size_t     count = target.image->GetBufferedRegion().GetNumberOfPixels();
-      cudaintensity::Pixels from(DenseView(data, target.type, count, 1, { device }), {}, { CudaExecution::Gpu });
-      cudaintensity::Copy(from, { target.write(*target.image, cudaintensity::Location::Host).data, target.type });
+      const std::size_t count = target.image->GetBufferedRegion().GetNumberOfPixels();
+      Transfer(DenseView(data, target.type, count, 1, { device }),
+               { target.write(*target.image, cudaintensity::Location::Host).data, target.type });
     };
     return &shared->copy.emplace(
       DeviceCopy{ std::move(pixels), device, target.image->GetRequestedRegion(), stays, {}, download });

@@ -2,6 +2,7 @@
 
 #include "runtime/Gpu.h"
 #include "runtime/Layout.h"
+#include "runtime/Threads.h"
 
 #include <algorithm>
 
@@ -17,14 +18,25 @@ constexpr std::size_t BreakEvenPixels = std::size_t{ 1 } << 21;
 /** Starting CUDA takes a third of a second, and on smaller images than this the host is nearly as fast. */
 constexpr std::size_t StartUpPixels = std::size_t{ 1 } << 25;
 
+/** The same two sizes, for hundreds of passes. The second is for each of the host's threads. */
+constexpr std::size_t IterativeBreakEvenPixels = std::size_t{ 1 } << 16;
+constexpr std::size_t IterativeStartUpPixels = std::size_t{ 1 } << 20;
+
 bool
-RepaysGpu(std::size_t pixels, Affinity affinity, int device)
+RepaysGpu(std::size_t pixels, const Options & options, int device)
 {
-  if (affinity != Affinity::BySize)
+  const auto reaches = [=](std::size_t breakEven, std::size_t startUp) {
+    return pixels >= startUp || (pixels >= breakEven && IsOpen(device));
+  };
+  switch (options.affinity)
   {
-    return affinity == Affinity::Gpu;
+    case Affinity::BySize:
+      return reaches(BreakEvenPixels, StartUpPixels);
+    case Affinity::Iterative:
+      return reaches(IterativeBreakEvenPixels, IterativeStartUpPixels * ThreadsFor(options.workUnits));
+    default:
+      return options.affinity == Affinity::Gpu;
   }
-  return pixels >= StartUpPixels || (pixels >= BreakEvenPixels && IsOpen(device));
 }
 
 /** Null for the host. */
@@ -51,8 +63,7 @@ ChooseGpu(const Operands & operands, const Options & options)
   {
     return GetGpu(device);
   }
-  std::shared_ptr<Gpu> gpu =
-    RepaysGpu(operands.inputs[0].Count(), options.affinity, device) ? TryGetGpu(device) : nullptr;
+  std::shared_ptr<Gpu> gpu = RepaysGpu(operands.inputs[0].Count(), options, device) ? TryGetGpu(device) : nullptr;
   return gpu && gpu->WhyNotReady().empty() ? gpu : nullptr;
 }
 

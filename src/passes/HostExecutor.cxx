@@ -1,6 +1,6 @@
+#include "cudaintensity/Maps.h"
 #include "passes/Executor.h"
 #include "passes/Tasks.h"
-#include "runtime/Gpu.h"
 #include "runtime/Layout.h"
 #include "runtime/Threads.h"
 
@@ -95,9 +95,9 @@ public:
     }
     void * results = output.hostCopy != nullptr ? output.hostCopy : NewBuffer(bytes);
     RunInto(pass, results, SizeOf(output.type));
-    Transfer(output.location.device,
-             DenseView(results, output.type, Input().Count()),
-             { output.data, output.type, output.location });
+    Transfer(DenseView(results, output.type, Input().Count()),
+             { output.data, output.type, output.location },
+             m_Options.workUnits);
   }
 
   void
@@ -177,18 +177,12 @@ private:
   }
 
   void
-  Transfer(int device, const View & view, const Output & output) const
-  {
-    MakeGpuExecutor(GetGpu(device), { { view } }, { Execution::Gpu, Affinity::Gpu, m_Options.workUnits })->Copy(output);
-  }
-
-  void
   BringToHost(View & view)
   {
     if (view.location.OnDevice())
     {
       void * copy = NewBuffer(view.Count() * view.PixelBytes());
-      Transfer(view.location.device, AsScalars(view), { copy, view.type });
+      Transfer(AsScalars(view), { copy, view.type }, m_Options.workUnits);
       view = DenseLike(view, copy, view.type);
     }
   }

@@ -33,4 +33,13 @@ Copy(Pixels & pixels, const Output & output)
   pixels.GetExecutor().Copy(output);
 }
 
+void
+Transfer(const View & from, const Output & to, unsigned int workUnits)
+{
+  const int device = std::max(from.location.device, to.location.device);
+  Pixels    pixels(
+    from, {}, { device == Location::Host ? Execution::Host : Execution::Gpu, {}, workUnits, false, {}, device });
+  Copy(pixels, to);
+}
+
 } // namespace cudaintensity

@@ -134,6 +134,12 @@ Pixels::GetView() const
   return m_Executor->Input();
 }
 
+const Options &
+Pixels::GetOptions() const
+{
+  return m_Executor->GetOptions();
+}
+
 void
 Pixels::Prefault(void * data, std::size_t bytes)
 {

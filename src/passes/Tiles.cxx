@@ -1,5 +1,6 @@
 #include "cudaintensity/Tiles.h"
 
+#include "cudaintensity/Maps.h"
 #include "passes/Binding.h"
 #include "runtime/Gpu.h"
 #include "runtime/Layout.h"
@@ -89,7 +90,13 @@ public:
     , m_Device(executor.GetDevice())
     , m_Image(BoxOf(executor.Input()))
     , m_Axis(job.CutAxis().value_or(BoxAxes - 1))
-  {}
+    , m_Views(executor.GetOperands().inputs)
+  {
+    if (const std::optional<View> & mask = executor.GetOperands().mask)
+    {
+      m_Views.push_back(*mask);
+    }
+  }
 
   /** Works in the thickest slabs that fit. Returns false, with nothing written, if none do. */
   bool
@@ -146,11 +153,11 @@ private:
       held.size[m_Axis] =
         std::min(thickness + 2 * std::min(m_Job.radius[m_Axis], m_Image.size[m_Axis]), m_Image.size[m_Axis]);
     }
-    const std::vector<View> & inputs = m_Executor.GetOperands().inputs;
-    for (std::size_t i = 0; i < inputs.size(); ++i)
+    m_ViewOffsets.clear();
+    for (const View & view : m_Views)
     {
-      m_InputOffsets.at(i) =
-        CanReadInPlace(inputs[i], held) ? std::nullopt : std::optional(take(held.Count() * inputs[i].PixelBytes()));
+      m_ViewOffsets.push_back(CanReadInPlace(view, held) ? std::nullopt
+                                                         : std::optional(take(held.Count() * view.PixelBytes())));
     }
     m_ResultOffset = take(WritesInPlace() ? 0 : slab.Count() * SizeOf(m_Job.output.type));
     m_ScratchOffset = take(m_Job.scratchBytes);
@@ -172,6 +179,19 @@ private:
     return static_cast<char *>(m_Memory.get()) + offset;
   }
 
+  /** The pixels of `box` in one of the views, adjacent in the executor's memory. */
+  [[nodiscard]] const void *
+  Bring(std::size_t view, const Box & box) const
+  {
+    const View part = Crop(m_Views[view], m_Image, box);
+    if (const std::optional<std::size_t> offset = m_ViewOffsets[view])
+    {
+      Transfer(AsScalars(part), { At(*offset), part.type, { m_Device } }, m_Executor.GetOptions().workUnits);
+      return At(*offset);
+    }
+    return part.data;
+  }
+
   void
   RunSlab(const Box & slab)
   {
@@ -180,16 +200,16 @@ private:
     };
     tile.scratch = At(m_ScratchOffset);
     tile.table = m_Binding.GetTable();
-    const std::vector<View> & inputs = m_Executor.GetOperands().inputs;
-    for (std::size_t i = 0; i < inputs.size(); ++i)
+    tile.location = { m_Device };
+    const Operands & operands = m_Executor.GetOperands();
+    for (std::size_t i = 0; i < operands.inputs.size(); ++i)
     {
-      const View part = Crop(inputs[i], m_Image, tile.held);
-      tile.inputs.at(i) = part.data;
-      if (const std::optional<std::size_t> offset = m_InputOffsets.at(i))
-      {
-        tile.inputs.at(i) = At(*offset);
-        Move(AsScalars(part), { At(*offset), part.type, { m_Device } });
-      }
+      tile.inputs.at(i) = Bring(i, tile.held);
+    }
+    if (operands.mask)
+    {
+      tile.mask = operands.selection;
+      tile.mask.bytes = static_cast<const std::uint8_t *>(Bring(operands.inputs.size(), tile.held));
     }
     m_Executor.RunOnce(m_Job.output, [&](const Chunk & chunk) {
       tile.stream = chunk.stream;
@@ -206,12 +226,12 @@ private:
   void
   RunOnHost(Tile tile) const
   {
-    const unsigned int workers = m_Executor.Workers();
     if (!m_Job.CutAxis())
     {
-      tile.threads = workers;
+      tile.threads = ThreadsFor(m_Executor.GetOptions().workUnits);
       return m_Job.rule.host(tile);
     }
+    const unsigned int   workers = m_Executor.Workers();
     const std::ptrdiff_t depth = tile.work.size[m_Axis];
     const std::ptrdiff_t thickness = std::max<std::ptrdiff_t>(depth / (8 * workers), 1);
     const auto           progress = m_Whole ? m_Executor.GetOptions().progress : nullptr;
@@ -233,20 +253,10 @@ private:
     const std::size_t run = m_Whole ? tile.room.Count() : tile.room.Stride(m_Axis + 1);
     for (std::size_t first = 0; first < tile.room.Count(); first += run)
     {
-      Move(DenseView(static_cast<char *>(tile.output) + first * bytes, m_Job.output.type, run, 1, { m_Device }),
-           m_Job.output.From(m_Job.inner.OffsetOf(tile.room.IndexAt(first))));
+      Transfer(DenseView(static_cast<char *>(tile.output) + first * bytes, m_Job.output.type, run, 1, { m_Device }),
+               m_Job.output.From(m_Job.inner.OffsetOf(tile.room.IndexAt(first))),
+               m_Executor.GetOptions().workUnits);
     }
-  }
-
-  void
-  Move(const View & from, const Output & to) const
-  {
-    const int device = std::max(from.location.device, to.location.device);
-    Options   options{ device == Location::Host ? Execution::Host : Execution::Gpu,
-                       {},
-                       m_Executor.GetOptions().workUnits };
-    options.device = device;
-    ChooseExecutor({ { from } }, options)->Copy(to);
   }
 
   void
@@ -264,15 +274,17 @@ private:
   int           m_Device;
   Box           m_Image;
   unsigned int  m_Axis;
+  /** The inputs, and then any mask. */
+  std::vector<View> m_Views;
 
   /** Whether the job is one slab. */
   bool                  m_Whole = true;
   std::shared_ptr<void> m_Memory;
   std::size_t           m_Bytes = 0;
-  /** Where in `m_Memory` each input is copied to, unless it is read in place. */
-  std::array<std::optional<std::size_t>, MostInputs> m_InputOffsets{};
-  std::size_t                                        m_ResultOffset = 0;
-  std::size_t                                        m_ScratchOffset = 0;
+  /** Where in `m_Memory` each view is copied to, unless it is read in place. */
+  std::vector<std::optional<std::size_t>> m_ViewOffsets{};
+  std::size_t                             m_ResultOffset = 0;
+  std::size_t                             m_ScratchOffset = 0;
 };
 
 void
@@ -290,10 +302,6 @@ Check(const Operands & operands, const Job & job)
       throw InvalidArgument("along axis " + std::to_string(axis) +
                             ", the radius is negative, or the region is outside the image or cuts a whole line");
     }
-  }
-  if (operands.mask)
-  {
-    throw InvalidArgument("the operation takes no mask: give it as another input");
   }
   for (const View & input : operands.inputs)
   {
@@ -325,6 +333,10 @@ Run(Executor & executor, const Job & job)
 void
 Apply(Pixels & pixels, const Stencil & stencil, const Output & output, const std::optional<Box> & inner)
 {
+  if (pixels.GetExecutor().GetOperands().mask)
+  {
+    throw InvalidArgument("the operation takes no mask: give it as another input");
+  }
   Run(pixels.GetExecutor(), { stencil.rule, stencil.radius, 0, output, inner ? *inner : BoxOf(pixels.GetView()) });
 }
 

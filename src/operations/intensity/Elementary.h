@@ -129,6 +129,18 @@ Exponential(double x)
   return std::isnan(x) ? static_cast<double>(NAN) : result;
 }
 
+/** The same in float, to about 1 ulp, for `x` from -87 to 87. Any other is taken as the nearer of those. */
+CUDAINTENSITY_RULE float
+ModerateExponential(float x)
+{
+  const float above = x > -87 ? x : -87;
+  const float bounded = above < 87 ? above : 87;
+  const float k = std::nearbyint(bounded * 0x1.715476p0F);
+  const float r = std::fma(-k, -0x1.05c61p-29F, std::fma(-k, 0x1.62e43p-1F, bounded));
+  const float series = Polynomial(r, 1.F / 2, 1.F / 6, 1.F / 24, 1.F / 120, 1.F / 720, 1.F / 5040);
+  return (1 + std::fma(r * r, series, r)) * BitCast<float>((static_cast<int>(k) + 127) << 23);
+}
+
 } // namespace cudaintensity
 
 #endif

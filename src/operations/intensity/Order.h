@@ -29,7 +29,7 @@ struct Key
     }
   }
 
-  static T
+  CUDAINTENSITY_RULE static T
   Value(std::uint64_t key)
   {
     return BitCast<T>(static_cast<Bits>(std::is_floating_point_v<T> && (key & Sign) == 0 ? ~key : key ^ Sign));
