@@ -28,6 +28,10 @@ TrialsOf(const Workload & workload, const std::string & way)
   {
     return CubTrials(workload);
   }
+  if (workload.operation == "n4")
+  {
+    return CorrectionTrials(workload, way);
+  }
   if (std::find(IntensityOperations.begin(), IntensityOperations.end(), workload.operation) !=
       IntensityOperations.end())
   {
@@ -43,19 +47,22 @@ TrialsOf(const Workload & workload, const std::string & way)
   });
 }
 
+/** The last workload whose result ITK gave, and that result. */
+std::pair<std::string, Result> reference;
+
 bool
 AgreesWithItk(const Workload & workload, const Result & result)
 {
-  static std::pair<std::string, Result> reference;
   if (const Workload tile = workload.Tile(); reference.first != tile.Name())
   {
     const Trial trial = TrialsOf(tile, "itk")();
     trial.run();
     reference = { tile.Name(), trial.result() };
   }
-  const double ulp = workload.operation != "log" ? 0 : workload.type == PixelType::Float64 ? 0x1p-52 : 0x1p-23;
-  const auto   close = [ulp](double a, double b) {
-    return a == b || std::abs(a - b) <= ulp * std::abs(b) || (std::isnan(a) && std::isnan(b));
+  const double ulp = workload.type == PixelType::Float64 ? 0x1p-52 : 0x1p-23;
+  const double tolerance = workload.operation == "log" ? ulp : workload.operation == "n4" ? 1e-3 : 0;
+  const auto   close = [tolerance](double a, double b) {
+    return a == b || std::abs(a - b) <= tolerance * std::abs(b) || (std::isnan(a) && std::isnan(b));
   };
   const Result & expected = reference.second;
   return result.numbers == expected.numbers &&
@@ -115,11 +122,14 @@ Register(const Workload & workload, const std::vector<std::string> & ways)
   {
     // ITK takes most of a second to count a large image, which needs no warming up.
     const bool slow = way == "itk" && large && workload.operation != "minmax" && workload.operation != "log";
-    const bool quick = !large || way == "resident" || way == "cub";
+    const bool quick = (!large && workload.operation != "n4") || way == "resident" || way == "cub";
     const int  slowRuns = workload.size == Volume && workload.operation != "matching" ? 3 : 1;
     Register(
       workload.Name() + '/' + way,
-      slow ? slowRuns : (quick ? 15 : 9),
+      slow ? slowRuns
+           : (quick                        ? 15
+              : workload.operation == "n4" ? 5
+                                           : 9),
       !slow,
       [=] { return TrialsOf(workload, way); },
       [=](const Result & result) { return workload.operation == "multiotsu" || AgreesWithItk(workload, result); });
@@ -188,6 +198,27 @@ RegisterIntensityFilters()
   }
 }
 
+/** ITK takes a minute or two at full size. So it runs once, and that run's result is the one that ours must match. */
+void
+RegisterCorrections()
+{
+  const std::string pixels = HasRealScan() ? "real" : "scan";
+  for (const Workload & workload : { Workload{ "n4", PixelType::Float32, { 44, 64, 64 }, pixels, 0, "ants" },
+                                     Workload{ "n4", PixelType::Float32, { 88, 128, 128 }, pixels },
+                                     Workload{ "n4", PixelType::Float32, { 176, 256, 256 }, pixels } })
+  {
+    const auto remembering = [workload]() -> Trials {
+      return [workload, trial = TrialsOf(workload, "itk")()] {
+        return Trial{ [=] { trial.run(), reference = { workload.Name(), trial.result() }; } };
+      };
+    };
+    Register(workload.Name() + "/itk", 1, false, remembering);
+    Register(workload, { "gpu", "host", "auto" });
+  }
+  const Workload large{ "n4", PixelType::Float32, Volume, pixels };
+  Register(large.Name() + "/gpu", 1, true, [=] { return TrialsOf(large, "gpu"); });
+}
+
 void
 RegisterResidentImages()
 {
@@ -254,9 +285,11 @@ try
     const std::size_t bytes = what == "read" || what == "copy" ? GiB : GiB / 8;
     Register("floor/" + what + '/' + std::to_string(bytes), 15, true, [=] { return FloorTrials(what, bytes); });
   }
+  Register("floor/host copy/" + std::to_string(GiB / 2), 9, true, [] { return HostCopyTrials(GiB / 2); });
   RegisterResidentImages();
   RegisterIntensityFilters();
   RegisterHostImages();
+  RegisterCorrections();
   benchmark::RunSpecifiedBenchmarks();
   return 0;
 }

@@ -4,6 +4,7 @@
 #include "itkNiftiImageIO.h"
 
 #include <filesystem>
+#include <future>
 #include <map>
 #include <random>
 
@@ -90,7 +91,7 @@ Workload
 Workload::Tile() const
 {
   Workload tile = *this;
-  tile.size[2] = size[2] % TileDepth == 0 ? TileDepth : size[2];
+  tile.size[2] = size[2] % TileDepth == 0 && operation != "n4" ? TileDepth : size[2];
   return tile;
 }
 
@@ -143,6 +144,24 @@ Generate(const Workload & workload, bool mask, void * to, Location location)
   copies.axes.push_back({ workload.Count() / tile.Count(), 0 });
   Pixels pixels(copies, {}, { location.OnDevice() ? Execution::Gpu : Execution::Host });
   Copy(pixels, { to, type, location });
+}
+
+Trials
+HostCopyTrials(std::size_t bytes)
+{
+  const auto from = std::make_shared<std::vector<char>>(bytes, 1);
+  return [=]() -> Trial {
+    return { [=, to = Allocate(Location::Host, bytes)] {
+      const std::size_t              threads = std::thread::hardware_concurrency();
+      std::vector<std::future<void>> copies;
+      for (std::size_t first = 0, part = (bytes + threads - 1) / threads; first < bytes; first += part)
+      {
+        copies.push_back(std::async(std::launch::async, [=] {
+          std::memcpy(static_cast<char *>(to.get()) + first, from->data() + first, std::min(part, bytes - first));
+        }));
+      }
+    } };
+  };
 }
 
 } // namespace cudaintensity::bench

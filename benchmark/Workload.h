@@ -16,7 +16,8 @@ inline constexpr std::array IntensityOperations{
 /** One job, whoever does it. */
 struct Workload
 {
-  /** otsu, multiotsu, histogram, minmax, log, or one of IntensityOperations; or chain, which is log and then Otsu. */
+  /** otsu, multiotsu, histogram, minmax, log, n4, or one of IntensityOperations; or chain, which is log and then Otsu.
+   */
   std::string                operation;
   PixelType                  type;
   std::array<std::size_t, 3> size;
@@ -24,7 +25,8 @@ struct Workload
   std::string pixels = "scan";
   /** 0 for the filter's defaults. Otherwise the range is given too, as the peers need it. */
   unsigned int bins = 0;
-  /** plain, masked, joint, or region, which asks for rows that start and end 3 pixels in. */
+  /** plain, masked, joint; region, which asks for rows that start and end 3 pixels in; or ants, which runs all of N4's
+   * iterations. */
   std::string variant = "plain";
 
   [[nodiscard]] std::string
@@ -88,9 +90,17 @@ FilterTrials(const Workload & workload, const std::string & way);
 Trials
 IntensityTrials(const Workload & workload, const std::string & way);
 
+/** As FilterTrials, for N4. */
+Trials
+CorrectionTrials(const Workload & workload, const std::string & way);
+
 /** The same job from CUB's algorithms, on pixels in GPU memory. */
 Trials
 CubTrials(const Workload & workload);
+
+/** A plain copy of `bytes` into fresh host memory, on all cores. */
+Trials
+HostCopyTrials(std::size_t bytes);
 
 /** Moves `bytes` as fast as the hardware can. `what` is read, copy, upload or download. */
 Trials

@@ -38,7 +38,7 @@ def print_report(results: dict[str, Any]) -> None:
     context, times = results["context"], results["times"]
     print(f"{context['gpu']}, {context['num_cpus']} cores")
     print(f"first Otsu of 512x512x512 int16, with CUDA's start-up: {float(context['first_call_ms']):.0f} ms")
-    for what in ("read", "copy", "upload", "download"):
+    for what in ("read", "copy", "upload", "download", "host copy"):
         ((size, ms),) = times[f"floor/{what}"].items()
         print(f"{what}: {int(size) / ms / 1e6:.0f} GB/s")
     for name, (uploads, downloads) in results["chains"].items():

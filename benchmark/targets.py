@@ -41,7 +41,7 @@ class Row:
         return self.target is None or self.ratio >= self.target or self.excused
 
     def __str__(self) -> str:
-        limit = self.peer in ("floor", "C++", "in memory")
+        limit = self.peer in ("floor", "C++", "in memory", "plain copy")
         ratio = f"{1 / self.ratio:.2f}x the time of" if limit else f"{self.ratio:.1f}x faster than"
         target = "" if self.target is None else f"<= {1 / self.target:.2f}" if limit else f">= {self.target:g}"
         comparison = f"{ratio:>21} {self.peer:13}{self.peer_ms:10.3f} ms"
@@ -85,7 +85,7 @@ def _resident(workload: str, ways: dict[str, float], times: Times) -> Iterator[R
         yield Row(group, workload, ms, "CUB", cub, over_cub, either)
 
 
-def _host_images(workload: str, ways: dict[str, float]) -> Iterator[Row]:
+def _host_images(workload: str, ways: dict[str, float], times: Times) -> Iterator[Row]:
     operation, dtype, size, _, _, variant = workload.split("/")
     usual = size == VOLUME and variant == "plain"
     if "itk" in ways:
@@ -95,7 +95,15 @@ def _host_images(workload: str, ways: dict[str, float]) -> Iterator[Row]:
         if "host" in ways and usual and operation in ("otsu", "histogram"):
             yield Row("host executor", workload, ways["host"], "ITK", ways["itk"], 10)
         elif "host" in ways and usual and operation in _INTENSITY:
-            yield Row("host executor", workload, ways["host"], "ITK", ways["itk"], 2)
+            # The copy reads and writes 4 bytes for each pixel. A cast writes 2, and a mask reads 1 more.
+            (copy,) = times["floor/host copy"].values()
+            copy *= {"cast": 6 / 8, "mask": 9 / 8}.get(operation, 1)
+            is_map = operation in ("window", "cast", "mask")
+            yield Row(
+                "host executor", workload, ways["host"], "ITK", ways["itk"], 2, is_map and ways["host"] <= 1.2 * copy
+            )
+            if is_map:
+                yield Row("host executor", workload, ways["host"], "plain copy", copy, None)
         if "auto" in ways:
             yield Row("default settings", workload, ways["auto"], "ITK", ways["itk"], 1)
     for way in ("capped", "streamed"):
@@ -103,6 +111,20 @@ def _host_images(workload: str, ways: dict[str, float]) -> Iterator[Row]:
             # An image that is not kept crosses the bus once for each pass.
             passes = (1 if _BYTES[dtype] <= 2 else 2) + (operation == "otsu")
             yield Row("larger than GPU memory", f"{workload} {way}", ways[way] / passes, "in memory", ways["gpu"], 0.7)
+
+
+def _correction(workload: str, ways: dict[str, float]) -> Iterator[Row]:
+    on_gpu = 150 if workload.endswith("/ants") else 1000 if "176x256x256" in workload else None
+    for way, target in (("gpu", on_gpu), ("host", 100), ("auto", 1)):
+        if way in ways:
+            yield Row(
+                "N4, host to host",
+                f"{workload} {way}",
+                ways[way],
+                "ITK",
+                ways.get("itk", math.nan),
+                target if "itk" in ways else None,
+            )
 
 
 def _python(workload: str, ways: dict[str, float]) -> Iterator[Row]:
@@ -132,9 +154,12 @@ def rows(times: Times) -> Iterator[Row]:
     for workload, ways in times.items():
         if workload.startswith("floor/"):
             continue
+        if workload.startswith("n4/"):
+            yield from _correction(workload, ways)
+            continue
         if "resident" in ways and not _only_for_python(workload):
             yield from _resident(workload, ways, times)
         if workload.startswith("multiotsu/"):
             yield Row("default settings", workload, ways["auto"], "limit", 50, 1)
-        yield from _host_images(workload, ways)
+        yield from _host_images(workload, ways, times)
         yield from _python(workload, ways)

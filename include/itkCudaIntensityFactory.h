@@ -85,7 +85,7 @@ public:
   [[nodiscard]] const char *
   GetDescription() const override
   {
-    return "CUDA statistics, histogram, threshold and intensity filters";
+    return "CUDA statistics, histogram, threshold, intensity and bias correction filters";
   }
 
 protected:

@@ -19,6 +19,7 @@
 #include "itkCudaMaximumEntropyThresholdImageFilter.h"
 #include "itkCudaMinimumMaximumImageFilter.h"
 #include "itkCudaMomentsThresholdImageFilter.h"
+#include "itkCudaN4BiasFieldCorrectionImageFilter.h"
 #include "itkCudaOtsuMultipleThresholdsImageFilter.h"
 #include "itkCudaOtsuThresholdImageFilter.h"
 #include "itkCudaRenyiEntropyThresholdImageFilter.h"
@@ -91,6 +92,10 @@ using CudaSameTypeTwins =
                      CudaTwins<>,
                      CudaTwins<CudaHistogramMatchingImageFilter<TImage, TImage>>>;
 
+/** Twins that correct a bias field. */
+template <typename TInput, typename TOutput, typename TMask>
+using CudaCorrectingTwins = CudaTwins<CudaN4BiasFieldCorrectionImageFilter<TInput, TMask, TOutput>>;
+
 /** Every twin, for one combination of scalar images. */
 template <typename TInput, typename TOutput, typename TMask = TOutput>
 using CudaAllTwins = CudaTwins<CudaMeasuringTwins<TInput>,
@@ -100,7 +105,8 @@ using CudaAllTwins = CudaTwins<CudaMeasuringTwins<TInput>,
                                CudaFunctionTwins<TInput, TOutput>,
                                CudaConvertingTwins<TInput, TOutput>,
                                CudaMaskingTwins<TInput, TMask>,
-                               CudaSameTypeTwins<TInput>>;
+                               CudaSameTypeTwins<TInput>,
+                               CudaCorrectingTwins<TInput, TInput, TMask>>;
 
 /** Calls `visit` with a null pointer to each filter of a list, whose entries may be lists too. */
 ///@{

@@ -63,6 +63,19 @@ OverrideLabelType(CudaOverrideList & list)
   }
 }
 
+/** N4 as programs use it. ANTs' masks are float images. */
+template <unsigned int VDimension>
+void
+OverrideCorrections(CudaOverrideList & list)
+{
+  using Bytes = Image<unsigned char, VDimension>;
+  using Floats = Image<float, VDimension>;
+  using Doubles = Image<double, VDimension>;
+  list.Override<CudaCorrectingTwins<Floats, Floats, Bytes>,
+                CudaCorrectingTwins<Floats, Floats, Floats>,
+                CudaCorrectingTwins<Doubles, Doubles, Bytes>>();
+}
+
 template <typename... TPixels>
 struct PixelTypes
 {
@@ -95,6 +108,7 @@ void
 OverrideLabels(CudaOverrideList & list)
 {
   CommonPixels::OverrideLabels<VDimension, unsigned short, int, unsigned int, long, unsigned long>(list);
+  OverrideCorrections<VDimension>(list); // It is here because this is the smaller half to compile.
 }
 
 // Each is compiled in a file of its own, which FactorySources.cmake writes.

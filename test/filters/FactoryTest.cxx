@@ -40,7 +40,8 @@ CommonTypesAreSwapped()
          IsSwapped<itk::CastImageFilter<itk::Image<short, 3>, Floats>>() &&
          IsSwapped<itk::MaskImageFilter<Floats, Floats>>() &&
          IsSwapped<itk::RescaleIntensityImageFilter<Floats, itk::Image<short, 3>>>() &&
-         IsSwapped<itk::HistogramMatchingImageFilter<Floats, Floats>>();
+         IsSwapped<itk::HistogramMatchingImageFilter<Floats, Floats>>() &&
+         IsSwapped<itk::N4BiasFieldCorrectionImageFilter<Floats, Floats>>();
 }
 
 SUITE_ON_EACH_EXECUTOR(Factory);
