@@ -25,14 +25,14 @@ target_include_directories(CudaIntensityFilters SYSTEM INTERFACE ${CudaIntensity
 target_compile_definitions(CudaIntensityFilters INTERFACE ITK_LEGACY_REMOVE) # As in the wheels, or the vtables differ.
 target_link_options(CudaIntensityFilters INTERFACE -L${wheel})
 target_link_libraries(CudaIntensityFilters INTERFACE -l:_ITKCommonPython.abi3.so -l:_ITKStatisticsPython.abi3.so
-                                                     -l:_ITKThresholdingPython.abi3.so)
+                                                     -l:_ITKThresholdingPython.abi3.so -l:_ITKBiasCorrectionPython.abi3.so)
 
 add_library(WrappedTypes OBJECT native/WrappedTypes2.cxx native/WrappedTypes3.cxx native/WrappedTypes4.cxx)
 target_link_libraries(WrappedTypes PRIVATE CudaIntensity::Filters)
 target_compile_options(WrappedTypes PRIVATE ${CudaIntensity_FACTORY_FLAGS})
 set_target_properties(WrappedTypes PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 
-nanobind_add_module(_native STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS native/Arrays.cxx native/Exchange.cxx native/Filters.cxx
+nanobind_add_module(_native STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS native/Arrays.cxx native/Bias.cxx native/Exchange.cxx native/Filters.cxx
                     native/Gil.cxx native/Module.cxx native/Statistics.cxx native/Thresholds.cxx)
 target_link_libraries(_native PRIVATE WrappedTypes CudaIntensity::Filters CudaIntensityRecipes)
 set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/../itk")

@@ -15,5 +15,6 @@ depends = (
     "ITKImageStatistics",
     "ITKImageIntensity",
     "ITKThresholding",
+    "ITKBiasCorrection",
 )
 templates = tuple((f"Cuda{name}", f"itk::Cuda{name}", f"Cuda{name}", True) for name in TWINS)

@@ -21,7 +21,7 @@ struct Marking
 void
 Segment(Pixels & pixels, const std::vector<Number> & thresholds, const Marking & marking, const Output & output);
 
-/** The type in which a logarithm is written. */
+/** The type in which a logarithm, or a corrected image, is written. */
 constexpr PixelType
 LogType(PixelType type)
 {

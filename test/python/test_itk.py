@@ -47,6 +47,8 @@ def test_every_type_of_the_twin_is_there(name):
             continue
         if name == "MaskImageFilter" and not re.fullmatch(r"\w+Filter(I(UC|SS|US|F|D)\d){3}", twin_class.__name__):
             continue
+        if name.startswith("N4") and key[2] is not key[0] and not key[2].__name__.startswith("itkImageF"):
+            continue
         made = ours[key].New()
         assert isinstance(made, twin_class)
         assert made.GetNameOfClass() == f"Cuda{name}"

@@ -1,4 +1,4 @@
-"""Statistics, percentiles, histograms, automatic thresholds and logarithms of arrays, on the GPU.
+"""Statistics, percentiles, histograms, automatic thresholds, logarithms and bias correction of arrays, on the GPU.
 
 The functions take NumPy, CuPy, PyTorch and Dask arrays, and anything else with DLPack or
 ``__cuda_array_interface__``. The ITK filters are in the ``itk`` package, as ``itk.CudaOtsuThresholdImageFilter`` and
@@ -8,7 +8,18 @@ so on.
 from . import _itk_version  # noqa: F401  (It must refuse before the extension is loaded.)
 from ._accelerate import accelerate_itk
 from ._device_array import DeviceArray
-from ._functions import Statistics, histogram, log, minmax, percentile, segment, statistics, threshold, to_device
+from ._functions import (
+    Statistics,
+    correct_bias,
+    histogram,
+    log,
+    minmax,
+    percentile,
+    segment,
+    statistics,
+    threshold,
+    to_device,
+)
 from ._native import (
     gpu_memory_usage,
     release_gpu_memory,
@@ -27,6 +38,7 @@ __all__ = [
     "Statistics",
     "__version__",
     "accelerate_itk",
+    "correct_bias",
     "gpu_memory_usage",
     "histogram",
     "log",

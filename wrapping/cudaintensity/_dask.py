@@ -8,13 +8,14 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+import dask
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _memory, _native
-from ._dask_chunks import Chunked, any_lazy, map_pixels, pieces
+from ._dask_chunks import Chunked, any_lazy, map_pixels, map_to_several, pieces
 from ._dask_once import Compute, once
-from ._memory import Bounds, Settings
+from ._memory import BiasSettings, Bounds, Settings
 
 #: An item's thresholds, and the number of its outliers.
 Choice = tuple[list[float], int]
@@ -151,6 +152,17 @@ def log(array: Any) -> Any:
     image = Chunked(array)
     result = map_pixels(_memory.log, _native.log_type(image.dtype), image.array)
     return result if any_lazy(array) else result.compute()
+
+
+def correct_bias(array: Any, mask: Any, axis: Any, settings: BiasSettings, with_field: bool) -> tuple[Any, Any]:
+    """The fit needs all of an item at once, so each is gathered in one chunk."""
+    cut = Chunked(array, mask, axis)
+    image = Chunked(cut.array.rechunk(dict.fromkeys(cut.pooled, -1)), cut.mask, axis)
+    task = partial(_memory.correct_bias, axis=image.pooled, settings=settings, with_field=with_field)
+    dtypes = [_native.log_type(image.dtype), "float32"]
+    results = map_to_several(task, dtypes[: 1 + with_field], image.array, image.mask)
+    corrected, *field = results if any_lazy(array, mask) else dask.compute(*results)
+    return corrected, field[0] if with_field else None
 
 
 def extrema(array: Any, mask: Any, finite: bool) -> Bounds:

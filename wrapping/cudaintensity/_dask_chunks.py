@@ -6,10 +6,12 @@ Only Dask's public API is used. Much of it, such as ``to_delayed``, is missing w
 import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from operator import itemgetter
 from typing import Any
 
 import dask.array as da
 import numpy as np
+from dask.array.utils import meta_from_array
 from dask.graph_manipulation import bind
 from dask.optimization import cull
 from numpy.typing import NDArray
@@ -119,6 +121,13 @@ def map_pixels(function: Callable[..., Any], dtype: str, array: Any, *others: An
     # Dask learns that kind from a call with empty chunks. With no dimensions it would make up a pixel instead.
     meta = None if array.ndim else np.empty((), dtype)
     return da.map_blocks(function, array, *others, dtype=np.dtype(dtype), meta=meta)
+
+
+def map_to_several(function: Callable[..., Any], dtypes: Sequence[str], array: Any, *others: Any) -> list[Any]:
+    """As ``map_pixels``, for a function that gives a tuple of chunks, and cannot be tried on empty ones."""
+    tuples = da.map_blocks(function, array, *others, meta=objects(array.ndim))
+    metas = [meta_from_array(array, dtype=dtype) for dtype in dtypes]
+    return [da.map_blocks(itemgetter(place), tuples, meta=meta) for place, meta in enumerate(metas)]
 
 
 def pieces(batch: Sequence[int], chunk: Any, mask: Any) -> Iterator[tuple[tuple[Any, ...], Any, Any]]:

@@ -3,6 +3,7 @@
 import math
 import operator
 import warnings
+from collections.abc import Sequence
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ import numpy as np
 
 from . import _colour, _memory, _native, _xarray
 from ._libraries import is_a
-from ._memory import Settings
+from ._memory import BiasSettings, Settings
 
 Range = tuple[float, float]
 Axes = int | str | tuple[int | str, ...]
@@ -206,3 +207,67 @@ def log(a: Any) -> Any:
     """The natural logarithm, as an array of ``a``'s kind: float64 for float64, and otherwise float32."""
     backend, array, _, _ = _prepare(a)
     return _xarray.per_pixel(backend.log(array), a)
+
+
+def _counts(name: str, values: Any) -> list[int]:
+    """One whole number, or a sequence of them."""
+    given = np.asarray(values)
+    if given.ndim > 1 or (given.size > 0 and given.dtype.kind not in "iu"):
+        raise TypeError(f"{name} must be given in whole numbers, not {values!r}")
+    if (given < 0).any():
+        raise ValueError(f"{name} cannot be negative, but is {values!r}")
+    return [min(int(each), 2**31) for each in given.flat]
+
+
+def correct_bias(
+    a: Any,
+    mask: Any = None,
+    axis: Axes | None = None,
+    *,
+    iterations: int | Sequence[int] = (50, 50, 50, 50),
+    convergence_threshold: float = 0.001,
+    control_points: int | Sequence[int] = 4,
+    spline_order: int = 3,
+    bins: int = 200,
+    fwhm: float = 0.15,
+    noise: float = 0.01,
+    return_field: bool = False,
+) -> Any:
+    """N4 bias correction: ``a``, divided by a smooth field that is fitted to it. The defaults are SimpleITK's.
+
+    Args:
+        a: An image of 2 to 4 dimensions, or with ``axis`` a batch of them.
+        mask: The field is fitted to the positive, finite pixels where this is not zero. The default is ``segment(a)``.
+            Every pixel is corrected.
+        axis: The axes of one image, as in ``threshold``. An item with no pixel to fit is left as it is.
+        iterations: The most at each level. Each level has half the knot spacing of the one before.
+        convergence_threshold: A level ends when the field's change varies by this little. 0 runs every iteration.
+        control_points: At the first level: one number, or one for each axis of an image, in the order of ``axis``.
+        spline_order: The degree of the B-spline.
+        bins: For the histogram of the pixels' logarithms.
+        fwhm: The full width at half maximum of the blur that the field has added to that histogram.
+        noise: The noise term of the Wiener filter that removes the blur.
+        return_field: Also return the field, as float32.
+
+    Returns:
+        An array of ``a``'s kind: float64 for float64, and otherwise float32.
+    """
+    backend, array, mask, axes = _prepare(a, mask, axis)
+    rank = len(backend.describe(array)[0])
+    pooled = np.lib.array_utils.normalize_axis_tuple(tuple(range(rank)) if axes is None else axes, rank, "axis")
+    points = _counts("control_points", control_points) * (1 if np.ndim(control_points) else len(pooled))
+    if len(points) != len(pooled):
+        raise ValueError(f"control_points has {len(points)} numbers, but an image has {len(pooled)} axes")
+    settings = BiasSettings(
+        _counts("iterations", iterations),
+        float(convergence_threshold),
+        [count for _, count in sorted(zip(pooled, points, strict=True))],
+        _counts("spline_order", [spline_order])[0],
+        _counts("bins", [bins])[0],
+        float(fwhm),
+        float(noise),
+    )
+    _native.check_bias(settings)  # Before anything is read.
+    corrected, field = backend.correct_bias(array, mask, axes, settings, bool(return_field))
+    corrected = _xarray.per_pixel(corrected, a)
+    return (corrected, _xarray.per_pixel(field, a)) if return_field else corrected

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,6 +29,19 @@ class Settings(NamedTuple):
         return "bool" if self.classes is None else "uint8"
 
 
+class BiasSettings(NamedTuple):
+    """What the caller asked of bias correction, checked for its types."""
+
+    iterations: Sequence[int]
+    convergence_threshold: float
+    #: One for each axis of an item.
+    control_points: Sequence[int]
+    spline_order: int
+    bins: int
+    fwhm: float
+    noise: float
+
+
 def check_mask_shape(shape: Sequence[int], mask_shape: Sequence[int]) -> None:
     sizes = zip(reversed(shape), reversed(mask_shape), strict=False)
     if len(mask_shape) > len(shape) or any(own not in (1, size) for size, own in sizes):
@@ -43,9 +57,12 @@ def batch_axes(axis: Any, dimensions: int) -> list[int]:
 
 
 class Image:
-    """An array and its mask, with the batch axes first and the others in the order of memory."""
+    """An array and its mask, with the batch axes first and the others in the order of memory.
 
-    def __init__(self, array: Any, mask: Any = None, axis: Any = None) -> None:
+    With ``shaped``, those keep their own order, for work whose result depends on it.
+    """
+
+    def __init__(self, array: Any, mask: Any = None, axis: Any = None, shaped: bool = False) -> None:
         self.source = operand(array)
         self.layout = self.source.layout
         self._selection = None if mask is None else operand(mask)
@@ -60,7 +77,7 @@ class Image:
         strides = self.layout.strides
         self.batch = batch_axes(axis, len(strides))
         pooled = [each for each in range(len(strides)) if each not in self.batch]
-        order = self.batch + sorted(pooled, key=lambda each: -abs(strides[each]))
+        order = self.batch + (pooled if shaped else sorted(pooled, key=lambda each: -abs(strides[each])))
         self._order = None if order == sorted(order) else order
         if self._order:
             self.layout = self.layout.transposed(order)
@@ -131,6 +148,18 @@ def histogram(array: Any, mask: Any, axis: Any, settings: Settings) -> tuple[Any
 def log(array: Any) -> Any:
     image = Image(array)
     return image.write(_native.log_type(image.layout.dtype), lambda to: _native.log(image.layout, to))
+
+
+def correct_bias(array: Any, mask: Any, axis: Any, settings: BiasSettings, with_field: bool) -> tuple[Any, Any]:
+    """The corrected array, and the field or None."""
+    image = Image(array, mask, axis, shaped=True)
+    correct = partial(_native.correct_bias, image.layout, image.mask, len(image.batch), settings, mask is None)
+    fields = []
+
+    def fill(to: Layout) -> None:
+        fields.append(image.write("float32", partial(correct, to)) if with_field else correct(to, None))
+
+    return image.write(_native.log_type(image.layout.dtype), fill), fields[0]
 
 
 def extrema(array: Any, mask: Any, finite: bool) -> Bounds:

@@ -8,6 +8,7 @@ from ._layout import Layout
 
 _T = TypeVar("_T")
 _Settings = tuple[str, int | None, tuple[float, float] | None, int | None]
+_BiasSettings = tuple[Sequence[int], float, Sequence[int], int, int, float, float]
 _Bounds = tuple[float, float]
 _Choice = tuple[list[float], int]
 _Measurement = tuple[_Bounds, _Bounds, float, NDArray[np.int64]]
@@ -85,6 +86,18 @@ def summarize(dtype: str, sums: _Sums, in_batch: bool, /) -> _Row: ...
 def percentiles(
     array: Layout, mask: Layout | None, batch_axes: int, percents: Sequence[float]
 ) -> NDArray[np.float64]: ...
+
+# Bias correction
+def check_bias(settings: _BiasSettings, /) -> None: ...
+def correct_bias(
+    array: Layout,
+    mask: Layout | None,
+    batch_axes: int,
+    settings: _BiasSettings,
+    finds_mask: bool,
+    output: Layout,
+    field: Layout | None,
+) -> None: ...
 
 # Exchange
 class Tensor: ...

@@ -29,6 +29,10 @@ BindThresholds(nb::module_ & module);
 void
 BindStatistics(nb::module_ & module);
 
+/** Bias correction of arrays. */
+void
+BindBias(nb::module_ & module);
+
 /** DLPack, and GPU memory for results. */
 void
 BindExchange(nb::module_ & module);

@@ -41,6 +41,7 @@ NB_MODULE(_native, module) // NOLINT(performance-unnecessary-value-param)
   BindArrays(module);
   BindThresholds(module);
   BindStatistics(module);
+  BindBias(module);
   BindExchange(module);
 
   module.attr("version") = Version();

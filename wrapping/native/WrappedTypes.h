@@ -46,6 +46,8 @@ OverridePixelType(itk::CudaOverrideList & list)
                 itk::CudaLabellingTwins<Input, Input>,
                 itk::CudaConvertingTwins<Input, Floats>,
                 itk::CudaConvertingTwins<Input, itk::Image<double, VDimension>>,
+                itk::CudaCorrectingTwins<Input, Input, Bytes>,
+                itk::CudaCorrectingTwins<Input, Floats, Bytes>,
                 itk::CudaBinaryThresholdImageFilter<Input, Bytes>>();
   if constexpr (std::is_floating_point_v<TPixel>)
   {

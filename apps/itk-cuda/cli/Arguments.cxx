@@ -17,6 +17,7 @@ constexpr const char * Examples = R"(Examples:
   itk-cuda histogram scan.nii.gz --plot histogram.png
   itk-cuda minmax scans/*.nii.gz --json
   itk-cuda stats scan.nii.gz --mask brain.nii.gz --percentiles 1,50,99
+  itk-cuda correct t1.nii.gz corrected.nii.gz
   itk-cuda threshold --help
 
 ITK_CUDA_EXECUTION=auto|gpu|host chooses the executor, and ITK_CUDA_DEVICE the GPU.)";
@@ -34,6 +35,11 @@ constexpr const char * HistogramExamples = R"(Examples:
   itk-cuda histogram scan.nii.gz --bins 64 --csv > counts.csv
   itk-cuda histogram dicom/ --range -1000 2000 --plot histogram.png
   itk-cuda histogram photo.png --joint --bins 16 --json)";
+
+constexpr const char * CorrectExamples = R"(Examples:
+  itk-cuda correct t1.nii.gz corrected.nii.gz --preview corrected.png
+  itk-cuda correct t1.nii.gz corrected.nii.gz --mask brain.nii.gz --field field.nii.gz
+  itk-cuda correct scans/*.nii.gz --output-dir corrected --field 'corrected/{}-field.nii.gz')";
 
 /** CLI11 would read -1 as the largest unsigned number, and 010 as eight. */
 std::string
@@ -201,6 +207,38 @@ AddStats(CLI::App & app, Arguments & arguments)
 }
 
 void
+AddCorrect(CLI::App & app, Arguments & arguments)
+{
+  CLI::App & verb =
+    AddVerb(app, arguments, Verb::Correct, "correct", "Remove a smooth bias field, by N4", CorrectExamples);
+  AddOutputs(verb, arguments);
+  AddText(verb,
+          "--mask",
+          "FILE",
+          arguments.mask,
+          "Fit the field where this image is not zero. The default is Otsu's foreground");
+  AddText(verb, "--field", "FILE", arguments.field, "Also write the field that the image was divided by");
+  AddText(
+    verb, "--preview", "FILE", arguments.picture, "Draw slices before and after, and the field: .png, .pdf or .svg");
+  verb.add_flag("--per-frame", arguments.perFrame, "Give each slice of a stack, or volume of a series, its own field");
+
+  BiasSettings & bias = arguments.bias;
+  AddNumber(verb, "--iterations", bias.iterations, "The most at each level: 50,50,50,50")
+    ->type_name("N,...")
+    ->delimiter(',')
+    ->allow_extra_args(false);
+  const auto addReal = [&verb](const char * name, double & value, const char * help) {
+    verb.add_option(name, value, help)->type_name("X")->check(CLI::Validator(CheckFinite, ""));
+  };
+  addReal("--convergence", bias.threshold, "End a level when the field's change varies by this little: 0.001");
+  AddNumber(verb, "--control-points", bias.controlPoints[0], "Along each axis, at the first level: 4");
+  AddNumber(verb, "--spline-order", bias.splineOrder, "The degree of the B-spline: 3");
+  AddNumber(verb, "--bins", bias.bins, "For the histogram of the pixels' logarithms: 200");
+  addReal("--fwhm", bias.width, "The width of the blur that the field has added to that histogram: 0.15");
+  addReal("--noise", bias.noise, "The noise term of the Wiener filter that removes the blur: 0.01");
+}
+
+void
 AddOtherVerbs(CLI::App & app, Arguments & arguments)
 {
   CLI::App & minmax = AddVerb(app,
@@ -242,13 +280,14 @@ std::variant<Arguments, int>
 Parse(int argc, char ** argv)
 {
   Arguments arguments;
-  CLI::App  app("Statistics, histograms, automatic thresholds and logarithms of images, on the GPU.", "itk-cuda");
+  CLI::App app("Statistics, histograms, thresholds, logarithms and bias correction of images, on the GPU.", "itk-cuda");
   app.set_version_flag("--version", std::string("itk-cuda ") + Version());
   app.require_subcommand(0, 1)->footer(Examples);
   app.get_formatter()->enable_footer_formatting(false);
   AddThreshold(app, arguments);
   AddHistogram(app, arguments);
   AddStats(app, arguments);
+  AddCorrect(app, arguments);
   AddOtherVerbs(app, arguments);
   try
   {
@@ -275,6 +314,7 @@ Parse(int argc, char ** argv)
     arguments.allMethods = true;
     arguments.request.method = "otsu";
   }
+  arguments.bias.controlPoints.fill(arguments.bias.controlPoints[0]);
   return arguments;
 }
 

@@ -1,6 +1,7 @@
 #ifndef cudaintensity_Arguments_h
 #define cudaintensity_Arguments_h
 
+#include "cudaintensity/Bias.h"
 #include "recipes/Request.h"
 
 #include <variant>
@@ -15,6 +16,7 @@ enum class Verb : std::uint8_t
   MinMax,
   Stats,
   Log,
+  Correct,
   Info,
   Demo
 };
@@ -32,8 +34,10 @@ struct Arguments
   std::string              series;
   std::string              picture;
   std::string              surface;
+  std::string              field;
 
   recipes::Request            request;
+  BiasSettings                bias;
   std::vector<double>         percents;
   std::optional<Number>       value;
   std::optional<unsigned int> channel;

@@ -38,7 +38,7 @@ Expand(std::string pattern, const std::string & input, bool several)
 std::string
 OutputInFolder(const std::string & input, const Arguments & arguments)
 {
-  const PixelType   type = arguments.verb == Verb::Log ? PixelType::Float32 : PixelType::UInt8;
+  const PixelType   type = arguments.verb == Verb::Threshold ? PixelType::UInt8 : PixelType::Float32;
   const std::string format = arguments.format.empty() ? io::ExtensionForResult(input, type) : arguments.format;
   return fs::path(arguments.outputFolder) /
          (NameOfInput(input) + (format.find_first_of("./") == 0 ? "" : ".") + format);
@@ -56,7 +56,8 @@ PairFiles(const Arguments & arguments)
   {
     return { { "", files.empty() ? arguments.output : files[0], files.empty() } };
   }
-  const bool writes = arguments.verb == Verb::Threshold || arguments.verb == Verb::Log;
+  const bool writes =
+    arguments.verb == Verb::Threshold || arguments.verb == Verb::Log || arguments.verb == Verb::Correct;
   if (writes && arguments.outputFolder.empty())
   {
     const bool named = !arguments.output.empty();
@@ -66,7 +67,7 @@ PairFiles(const Arguments & arguments)
       const bool     slices = IsFolder(output) || (IsFolder(files[0]) && io::Extension(output).empty());
       return { { files[0], slices ? output / "" : output, named } };
     }
-    if (files.size() > 1 || arguments.verb == Verb::Log)
+    if (files.size() > 1 || arguments.verb != Verb::Threshold)
     {
       throw Error("give one input and one output, or any number of inputs and --output-dir");
     }
@@ -94,6 +95,7 @@ PlanJobs(const Arguments & arguments)
     recipes::HistogramEdges(PixelType::UInt8, {}, arguments.request);
   }
   PercentilePlan::Check(arguments.percents);
+  Check(arguments.bias, 2);
   if (arguments.allMethods && arguments.request.classes)
   {
     throw Error("--classes needs the method otsu, not all");
@@ -102,6 +104,7 @@ PlanJobs(const Arguments & arguments)
   for (Job & job : jobs)
   {
     job.picture = Expand(arguments.picture, job.input, jobs.size() > 1);
+    job.field = Expand(arguments.field, job.input, jobs.size() > 1);
     job.surface = Expand(arguments.surface, job.input, jobs.size() > 1);
   }
   return jobs;

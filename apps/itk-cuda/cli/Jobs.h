@@ -16,6 +16,7 @@ struct Job
   bool        mayReplace = true;
   std::string picture{};
   std::string surface{};
+  std::string field{};
 };
 
 /** Pairs inputs with outputs. Throws if the arguments cannot work. */

@@ -54,6 +54,17 @@ OptionsOf(const Arguments & arguments)
                 { "invert", arguments.invert },
                 { "per_frame", arguments.perFrame } };
   }
+  if (const BiasSettings & bias = arguments.bias; arguments.verb == Verb::Correct)
+  {
+    options = { { "iterations", bias.iterations },
+                { "convergence", bias.threshold },
+                { "control_points", bias.controlPoints[0] },
+                { "spline_order", bias.splineOrder },
+                { "bins", bias.bins },
+                { "fwhm", bias.width },
+                { "noise", bias.noise },
+                { "per_frame", arguments.perFrame } };
+  }
   if (arguments.verb == Verb::Histogram)
   {
     options["joint"] = arguments.joint;
@@ -151,6 +162,14 @@ ToJson(const Report & report, const Arguments & arguments)
   for (const Frame & frame : report.frames)
   {
     const Json part = FrameOf(frame, report.type, arguments);
+    arguments.perFrame ? object["frames"].push_back(part) : object.update(part);
+  }
+  for (const BiasEstimate & estimate : report.corrections)
+  {
+    const bool measured = estimate.measure != BiasEstimate{}.measure;
+    const Json part{ { "fitted", estimate.fitted },
+                     { "iterations", estimate.iterations },
+                     { "convergence_measure", measured ? ToJson(estimate.measure) : Json() } };
     arguments.perFrame ? object["frames"].push_back(part) : object.update(part);
   }
   if (report.extrema)

@@ -38,7 +38,7 @@ RunAndPrint(const Job & job, const Arguments & arguments, Printer & printer)
 void
 RemoveScratchOf(const Job & job)
 {
-  for (const std::string & output : { job.output, job.picture, job.surface })
+  for (const std::string & output : { job.output, job.field, job.picture, job.surface })
   {
     if (!output.empty())
     {

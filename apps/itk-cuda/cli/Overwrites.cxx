@@ -146,12 +146,11 @@ CheckPlace(const fs::path & output, const fs::path & folderToCome)
 
 /** Refuses to replace a file that the user may not have meant. */
 void
-CheckConsent(const Job & job)
+CheckConsent(const fs::path & output, bool mayReplace)
 {
-  const fs::path output = job.output;
-  if (!job.mayReplace && output.has_filename() && Exists(output))
+  if (!mayReplace && output.has_filename() && Exists(output))
   {
-    throw Error("it exists. To replace it, give -o " + job.output + "; if it is an input, give --output-dir");
+    throw Error("it exists. To replace it, give -o " + output.string() + "; if it is an input, give --output-dir");
   }
   if (const fs::path data = io::DataFileWritten(output); !data.empty() && Exists(data))
   {
@@ -205,13 +204,15 @@ CheckOutputs(const std::vector<Job> & jobs, const Arguments & arguments)
       }
     };
     check(job.output, io::CheckWritable);
+    check(job.field, io::CheckWritable);
     check(job.picture, preview::CheckPicture);
     check(job.surface, preview::CheckSurface);
   }
   claims.CheckFilesRead();
   for (const Job & job : jobs)
   {
-    About("cannot write " + job.output, [&] { CheckConsent(job); });
+    About("cannot write " + job.output, [&] { CheckConsent(job.output, job.mayReplace); });
+    About("cannot write " + job.field, [&] { CheckConsent(job.field, true); });
   }
 }
 

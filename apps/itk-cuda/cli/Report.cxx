@@ -164,11 +164,21 @@ StatisticsTable(const Report & report, const Arguments & arguments)
   return { names, values };
 }
 
+std::string
+Summary(const BiasEstimate & estimate)
+{
+  Row counts(estimate.iterations.size());
+  std::transform(estimate.iterations.begin(), estimate.iterations.end(), counts.begin(), ToString);
+  return counts.empty() ? "left as it is, because it has no pixel to fit"
+                        : "field fitted to " + std::to_string(estimate.fitted) + " pixels, in " + Join(counts, " + ") +
+                            " iterations";
+}
+
 /** `name` is empty, or ends in a colon. */
 void
 PrintFrames(const Report & report, const std::string & name, const Arguments & arguments)
 {
-  for (std::size_t index = 0; index < report.frames.size(); ++index)
+  for (std::size_t index = 0; index < report.frames.size() + report.corrections.size(); ++index)
   {
     const std::string label = Trimmed(name + (arguments.perFrame ? " frame " + std::to_string(index) + ":" : ""));
     Results() << label << (label.empty() ? "" : arguments.allMethods ? "\n" : " ");
@@ -178,7 +188,7 @@ PrintFrames(const Report & report, const std::string & name, const Arguments & a
     }
     else
     {
-      Results() << Summary(report.frames[index]) << '\n';
+      Results() << (report.frames.empty() ? Summary(report.corrections[index]) : Summary(report.frames[index])) << '\n';
     }
   }
 }
@@ -224,7 +234,7 @@ Printer::Print(const Report & report)
     const std::string start = m_Arguments.csv ? BeginCsv(report, names) : name + (m_Several ? " " : "");
     Results() << start << (m_Arguments.csv ? Join(values, ",") : Join(pairs, ", ")) << '\n';
   }
-  else if (!report.frames.empty())
+  else if (!report.frames.empty() || !report.corrections.empty())
   {
     PrintFrames(report, name, m_Arguments);
   }

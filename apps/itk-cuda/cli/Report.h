@@ -47,8 +47,10 @@ struct Report
   std::optional<Histogram>  histogram{};
   std::optional<Statistics> statistics{};
   /** One for each of Arguments::percents. */
-  std::vector<double>          percentiles{};
-  std::vector<Frame>           frames{};
+  std::vector<double> percentiles{};
+  std::vector<Frame>  frames{};
+  /** For each frame. */
+  std::vector<BiasEstimate>    corrections{};
   std::optional<std::uint64_t> nonPositive{};
   std::optional<std::uint64_t> triangles{};
   /** For standard error. */

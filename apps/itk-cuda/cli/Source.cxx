@@ -100,16 +100,67 @@ Source::Source(std::string input, const Arguments & arguments)
   }
 }
 
+std::size_t
+Source::Budget() const
+{
+  static const std::size_t defaultBudget = DefaultBudget();
+  return m_Budget.value_or(defaultBudget);
+}
+
+std::pair<std::size_t, std::size_t>
+Source::OwnMemory() const
+{
+  // The core reduces a mask to a byte for each pixel.
+  return { m_Image->memory + (m_Mask ? m_Mask->memory : 0),
+           m_Header.PixelBytes() + (m_Mask ? m_Mask->header.PixelBytes() + 1 : 0) };
+}
+
+void
+Source::PlanWhole(std::size_t resultBytes, std::size_t otherMemory)
+{
+  const auto [fixed, pixelBytes] = OwnMemory();
+  if (const std::size_t need = fixed + otherMemory + FramePixels() * (pixelBytes + resultBytes); need > Budget())
+  {
+    throw Error("this needs all the pixels at once, which takes " + BytesText(need) + " of memory, and the budget is " +
+                BytesText(Budget()) + ": give a larger --memory");
+  }
+  m_PiecePixels = FramePixels();
+}
+
+Geometry
+Source::FrameGeometry() const
+{
+  return io::WithDimension(m_Header.geometry, m_Header.geometry.size.size() - (m_Frames > 1));
+}
+
+View
+Source::FrameShape() const
+{
+  const Geometry frame = FrameGeometry();
+  View           shape;
+  for (const std::size_t size : io::WithDimension(frame, io::UsedDimension(frame)).size)
+  {
+    shape.axes.push_back({ size });
+  }
+  return shape;
+}
+
+std::pair<View, std::optional<Mask>>
+Source::ReadWhole()
+{
+  Load(m_Pieces[0], 0);
+  const auto   shaped = [shape = FrameShape()](const View & flat) { return DenseLike(shape, flat.data, flat.type); };
+  const auto & mask = m_Pieces[0].mask;
+  return { shaped(m_Pieces[0].view), mask ? std::optional(Mask{ shaped(mask->view) }) : std::nullopt };
+}
+
 void
 Source::Plan(std::size_t resultBytes, std::size_t writerMemory)
 {
-  static const std::size_t defaultBudget = DefaultBudget();
-
-  const std::size_t budget = m_Budget.value_or(defaultBudget);
+  const std::size_t budget = Budget();
   const std::size_t maskMemory = m_Mask ? m_Mask->memory : 0;
-  const std::size_t fixed = m_Image->memory + maskMemory + writerMemory;
-  // The core reduces a mask to a byte for each pixel.
-  const std::size_t pixelBytes = m_Header.PixelBytes() + (m_Mask ? m_Mask->header.PixelBytes() + 1 : 0) + resultBytes;
+  const std::size_t fixed = OwnMemory().first + writerMemory;
+  const std::size_t pixelBytes = OwnMemory().second + resultBytes;
   const std::size_t least = fixed + std::min(2 * SmallestPiece, FramePixels()) * pixelBytes;
   if (least > budget)
   {
@@ -225,21 +276,25 @@ Source::Passes(const std::string & activity, Affinity affinity)
 }
 
 void
+Source::Deliver(const std::byte * results, std::size_t count, PixelType type, const Consumer & consume) const
+{
+  for (std::size_t done = 0; done < count; done += LargestPiece)
+  {
+    if (Held())
+    {
+      ShowFraction("writing the result of", done);
+    }
+    consume(results + done * SizeOf(type), std::min(LargestPiece, count - done));
+  }
+}
+
+void
 Source::Map(const Pieces &                                        pieces,
             PixelType                                             type,
             const std::function<void(Pixels &, const Output &)> & compute,
             const Consumer &                                      consume)
 {
-  const auto deliver = [&](const std::byte * results, std::size_t count) {
-    for (std::size_t done = 0; done < count; done += LargestPiece)
-    {
-      if (Held())
-      {
-        ShowFraction("writing the result of", done);
-      }
-      consume(results + done * SizeOf(type), std::min(LargestPiece, count - done));
-    }
-  };
+  const auto deliver = [&](const std::byte * results, std::size_t count) { Deliver(results, count, type, consume); };
   std::array<Buffer, 2> buffers;
   std::future<void>     delivering = std::async(std::launch::deferred, [] {});
   pieces([&](Pixels & pixels) {

@@ -56,6 +56,26 @@ public:
   void
   Plan(std::size_t resultBytes = 0, std::size_t writerMemory = 0);
 
+  /** As Plan, for work that needs a whole frame at once. Throws if that is beyond the budget. */
+  void
+  PlanWhole(std::size_t resultBytes, std::size_t otherMemory);
+
+  /** After PlanWhole: reads the frame, and gives it and its mask the frame's shape. They last until the next call. */
+  std::pair<View, std::optional<Mask>>
+  ReadWhole();
+
+  /** The grid of one frame. */
+  [[nodiscard]] Geometry
+  FrameGeometry() const;
+
+  /** Its extents, without any last axes of one pixel. The view has no pixels. */
+  [[nodiscard]] View
+  FrameShape() const;
+
+  /** Moves the progress bar, given the frame's pixels that an activity has done. */
+  void
+  ShowFraction(const std::string & activity, std::size_t done) const;
+
   /** `observer` sees the frame's first pass. */
   void
   Observe(Observer observer);
@@ -70,6 +90,10 @@ public:
       PixelType                                             type,
       const std::function<void(Pixels &, const Output &)> & compute,
       const Consumer &                                      consume);
+
+  /** Gives `consume` some results, a part at a time, so that the progress bar moves. */
+  void
+  Deliver(const std::byte * results, std::size_t count, PixelType type, const Consumer & consume) const;
 
   /** Gpu if any piece so far was processed there. */
   [[nodiscard]] Execution
@@ -87,12 +111,15 @@ private:
     std::optional<Mask> mask;
   };
 
+  /** The memory that the readers take, and for each pixel the image and its mask. */
+  [[nodiscard]] std::pair<std::size_t, std::size_t>
+  OwnMemory() const;
+
+  [[nodiscard]] std::size_t
+  Budget() const;
+
   void
   Load(Piece & piece, std::size_t first);
-
-  /** Moves the progress bar, given the frame's pixels that an activity has done. */
-  void
-  ShowFraction(const std::string & activity, std::size_t done) const;
 
   void
   Pass(const std::string & activity, Affinity affinity, const std::function<void(Pixels &)> & visit);

@@ -1,6 +1,5 @@
 #include "Sink.h"
 #include "Work.h"
-#include "io/Geometry.h"
 #include "recipes/Maps.h"
 #include "recipes/ThresholdPlan.h"
 
@@ -140,24 +139,21 @@ Draw(const Work & work, const preview::Slices & slices, const Histogram & histog
                               arguments.request.classes.has_value(),
                               outcome.choice.outliers });
   }
-  work.WithPicture([&](preview::Picture picture) {
-    picture.title += work.source.Frames() > 1 ? ", frame " + std::to_string(frame) : "";
+  work.WithPicture([&](const preview::Picture & picture) {
     arguments.allMethods ? preview::DrawComparison(picture, slices, histogram, segmentations)
                          : preview::DrawPreview(picture, slices, histogram, segmentations[0]);
   });
 }
 
-/** Thresholds one frame, which without `--per-frame` is the whole image. The picture shows the middle one. */
+/** Thresholds one frame, which without `--per-frame` is the whole image. */
 void
 RunFrame(const Work & work, std::size_t index, const Source::Consumer & consume)
 {
-  const io::Header & header = work.source.GetHeader();
-  work.source.SelectFrame(index);
+  const io::Header &             header = work.source.GetHeader();
   std::optional<preview::Slices> slices;
-  if (!work.job.picture.empty() && index == work.source.Frames() / 2)
+  if (work.Pictures(index))
   {
-    const std::size_t dimension = header.geometry.size.size() - (work.source.Frames() > 1);
-    work.source.Observe([planes = &slices.emplace(io::WithDimension(header.geometry, dimension), header.type)](
+    work.source.Observe([planes = &slices.emplace(work.source.FrameGeometry(), header.type)](
                           std::size_t first, const View & pixels, const std::optional<Mask> & mask) {
       planes->Add(first, pixels, mask);
     });
@@ -193,11 +189,7 @@ RunThreshold(const Work & work)
       About(aboutSurface, [&] { surface->Add(reinterpret_cast<const std::uint8_t *>(mask), count); });
     }
   };
-  for (std::size_t index = 0; index < work.source.Frames(); ++index)
-  {
-    const auto run = [&] { RunFrame(work, index, consume); };
-    work.arguments.perFrame ? About("frame " + std::to_string(index), run) : run();
-  }
+  work.ForEachFrame([&](std::size_t index) { RunFrame(work, index, consume); });
   sink.Finish(work.report.notes);
   if (surface)
   {

@@ -83,10 +83,11 @@ Run(const Job & job, const Arguments & arguments)
                    : arguments.verb == Verb::Histogram ? RunHistogram
                    : arguments.verb == Verb::MinMax    ? RunMinMax
                    : arguments.verb == Verb::Stats     ? RunStats
+                   : arguments.verb == Verb::Correct   ? RunCorrect
                                                        : RunLog;
   run({ job, arguments, source, staging, report });
   staging.Commit();
-  report.executor = source.GetExecution();
+  report.executor = source.GetExecution() == Execution::Gpu ? Execution::Gpu : report.executor;
   return report;
 }
 

@@ -29,7 +29,26 @@ struct Work
     {
       const io::fs::path input = io::fs::absolute(job.input).lexically_normal();
       const std::string  title = Printable((input.has_filename() ? input : input.parent_path()).filename());
-      About("cannot write " + name, [&] { use(preview::Picture{ name, staging.Add(name), title }); });
+      const std::string  frame = source.Frames() > 1 ? ", frame " + std::to_string(source.Frames() / 2) : "";
+      About("cannot write " + name, [&] { use(preview::Picture{ name, staging.Add(name), title + frame }); });
+    }
+  }
+
+  /** Whether a picture is to show this frame: the middle one. */
+  [[nodiscard]] bool
+  Pictures(std::size_t frame) const
+  {
+    return !job.picture.empty() && frame == source.Frames() / 2;
+  }
+
+  /** Selects each frame in turn, and calls `run` with its number. With `--per-frame`, errors name it. */
+  void
+  ForEachFrame(const std::function<void(std::size_t)> & run) const
+  {
+    for (std::size_t index = 0; index < source.Frames(); ++index)
+    {
+      source.SelectFrame(index);
+      arguments.perFrame ? About("frame " + std::to_string(index), [&] { run(index); }) : run(index);
     }
   }
 };
@@ -37,6 +56,10 @@ struct Work
 /** The verb `threshold`. */
 void
 RunThreshold(const Work & work);
+
+/** The verb `correct`. */
+void
+RunCorrect(const Work & work);
 
 } // namespace cudaintensity::command
 

@@ -207,7 +207,7 @@ DrawPreview(const Picture &      picture,
     RuleOf(segmentation, slices.type, bars.edges) +
     (segmentation.outliers == 0 ? "" : "; outliers: " + std::to_string(segmentation.outliers));
   WritePage(picture, { axes.Right() + RightOfAxes, axes.Bottom() + BelowAxes + Gap }, subtitle, [&](Canvas & canvas) {
-    const PlanePanel planes(slices);
+    const PlanePanel planes(slices, WindowOf(slices));
     for (std::size_t i = 0; i < boxes.size(); ++i)
     {
       planes.Draw(canvas, boxes[i], i, segmentation);
@@ -239,7 +239,7 @@ DrawComparison(const Picture &                   picture,
   const std::string name = NameOfPlane(slices, plane);
   const std::string subtitle = Describe(slices) + (name.empty() ? "" : "; slice " + name);
   WritePage(picture, { width, axes.Bottom() + BelowAxes + Gap }, subtitle, [&](Canvas & canvas) {
-    const PlanePanel planes(slices);
+    const PlanePanel planes(slices, WindowOf(slices));
     HistogramPanel   bars{ histogram.edges.at(0), histogram.counts };
     bars.zoom = true;
     for (std::size_t i = 0; i < segmentations.size(); ++i)
@@ -261,6 +261,54 @@ DrawComparison(const Picture &                   picture,
     }
     DrawKey(canvas, end + 9, scale, slices, planes);
     Draw(canvas, axes, bars);
+  });
+}
+
+void
+DrawCorrection(const Picture & picture, const Slices & before, const Slices & after, const Slices & field)
+{
+  constexpr double cell = 150;
+  constexpr double caption = 14;
+
+  Point extent;
+  for (const Slices::Plane & plane : before.planes)
+  {
+    extent = { std::max(extent.x, plane.extent[0]), std::max(extent.y, plane.extent[1]) };
+  }
+  const double scale = std::min(cell / extent.x, 1.3 * cell / extent.y);
+  double       bottom = Top - caption;
+  for (const Slices::Plane & plane : before.planes)
+  {
+    bottom += plane.extent[1] * scale + caption;
+  }
+
+  // The field's colours are symmetric about 1, and span 1% at least, so that rounding shows no pattern.
+  const Extrema fieldWindow = WindowOf(field);
+  const Number  reach = std::max({ 1 - fieldWindow.minimum, fieldWindow.maximum - 1, 0.01L });
+  Extrema       window = WindowOf(before);
+  window.Merge(WindowOf(after));
+
+  const Point size{ 2 * Margin + 3 * cell + 2 * Gap, bottom + 2 * caption };
+  WritePage(picture, size, Describe(before) + "; N4 bias correction", [&](Canvas & canvas) {
+    const std::array panels{ std::pair("before", PlanePanel(before, window)),
+                             std::pair("after", PlanePanel(after, window)),
+                             std::pair("field", PlanePanel(field, { 1 - reach, 1 + reach }, BlueToOrange)) };
+    double           left = Margin;
+    for (const auto & [name, panel] : panels)
+    {
+      double top = Top;
+      for (std::size_t i = 0; i < before.planes.size(); ++i)
+      {
+        const Slices::Plane & plane = before.planes[i];
+        const std::string     place = NameOfPlane(before, plane);
+        panel.Draw(canvas, { left, top, plane.extent[0] * scale, plane.extent[1] * scale }, i);
+        canvas.Text({ left, top - 4 }, name + (place.empty() ? "" : ", " + place), {});
+        top += plane.extent[1] * scale + caption;
+      }
+      left += cell + Gap;
+    }
+    DrawKey(canvas, bottom + 9, scale, before, panels[0].second);
+    DrawShadeBar(canvas, { size.x - Margin - cell, bottom + 5, cell, 7 }, { 1 - reach, 1 + reach }, BlueToOrange);
   });
 }
 

@@ -27,7 +27,60 @@ CountOf(const Slices::Plane & plane)
   return plane.rows.size() * plane.columns.size();
 }
 
-/** The values shown as black and white. They leave out 0.5% at each end, so that a hot pixel dims nothing. */
+Colour
+ShadeOf(Number value, const Extrema & window, Shade shade)
+{
+  if (std::isnan(value))
+  {
+    return Missing;
+  }
+  // A constant image is mid-grey. Infinities are black and white.
+  const Number span = window.maximum - window.minimum;
+  const Number level = span > 0 ? (value - window.minimum) / span : std::isinf(value) ? value : 0.5L;
+  return shade(static_cast<double>(std::clamp<Number>(level, 0, 1)));
+}
+
+/** The plane's part of the output, from the same code that writes the output. */
+std::vector<std::uint8_t>
+LabelsOf(const Slices::Plane & plane, PixelType type, const Segmentation & segmentation)
+{
+  std::vector<std::uint8_t> labels(CountOf(plane));
+  std::optional<Mask>       mask;
+  if (!plane.mask.empty())
+  {
+    mask = { DenseView(plane.mask.data(), PixelType::UInt8, labels.size()) };
+  }
+  Pixels pixels(DenseView(plane.pixels.data(), type, labels.size()), mask, { Execution::Host });
+  recipes::Segment(pixels, segmentation.thresholds, { segmentation.classes, segmentation.invert }, { labels.data() });
+  return labels;
+}
+
+Colour
+Tint(Colour under, Colour over, double opacity)
+{
+  Colour mixed = 0;
+  for (const int shift : { 0, 8, 16 })
+  {
+    const double level = (under >> shift & 0xff) * (1 - opacity) + (over >> shift & 0xff) * opacity;
+    mixed |= static_cast<Colour>(std::lround(level)) << shift;
+  }
+  return mixed;
+}
+
+/** For each dot along a side, the nearest of `count` samples. Nothing is interpolated, so pixels look like pixels. */
+std::vector<std::size_t>
+NearestSamples(double length, std::size_t count)
+{
+  std::vector<std::size_t> samples(std::max(std::lround(length * DotsPerPoint), 2L));
+  for (std::size_t dot = 0; dot < samples.size(); ++dot)
+  {
+    samples[dot] = (2 * dot + 1) * count / (2 * samples.size());
+  }
+  return samples;
+}
+
+} // namespace
+
 Extrema
 WindowOf(const Slices & slices)
 {
@@ -58,70 +111,27 @@ WindowOf(const Slices & slices)
 }
 
 Colour
-GreyOf(Number value, const Extrema & window)
+Grey(double level)
 {
-  if (std::isnan(value))
-  {
-    return Missing;
-  }
-  // A constant image is mid-grey. Infinities are black and white.
-  const Number span = window.maximum - window.minimum;
-  const Number level = span > 0 ? (value - window.minimum) / span : std::isinf(value) ? value : 0.5L;
-  return 0x010101 * static_cast<Colour>(std::lround(255 * std::clamp<Number>(level, 0, 1)));
-}
-
-/** The plane's part of the output, from the same code that writes the output. */
-std::vector<std::uint8_t>
-LabelsOf(const Slices::Plane & plane, PixelType type, const Segmentation & segmentation)
-{
-  std::vector<std::uint8_t> labels(CountOf(plane));
-  std::optional<Mask>       mask;
-  if (!plane.mask.empty())
-  {
-    mask = { DenseView(plane.mask.data(), PixelType::UInt8, labels.size()) };
-  }
-  Pixels pixels(DenseView(plane.pixels.data(), type, labels.size()), mask, { Execution::Host });
-  recipes::Segment(pixels, segmentation.thresholds, { segmentation.classes, segmentation.invert }, { labels.data() });
-  return labels;
+  return Tint(0, Paper, level);
 }
 
 Colour
-Tint(Colour under, Colour over)
+BlueToOrange(double level)
 {
-  Colour mixed = 0;
-  for (const int shift : { 0, 8, 16 })
-  {
-    const double level = (under >> shift & 0xff) * (1 - TintOpacity) + (over >> shift & 0xff) * TintOpacity;
-    mixed |= static_cast<Colour>(std::lround(level)) << shift;
-  }
-  return mixed;
+  return Tint(0xf7f7f7, level < 0.5 ? 0x0072b2 : 0xd55e00, std::abs(2 * level - 1));
 }
 
-/** For each dot along a side, the nearest of `count` samples. Nothing is interpolated, so pixels look like pixels. */
-std::vector<std::size_t>
-NearestSamples(double length, std::size_t count)
-{
-  std::vector<std::size_t> samples(std::max(std::lround(length * DotsPerPoint), 2L));
-  for (std::size_t dot = 0; dot < samples.size(); ++dot)
-  {
-    samples[dot] = (2 * dot + 1) * count / (2 * samples.size());
-  }
-  return samples;
-}
-
-} // namespace
-
-PlanePanel::PlanePanel(const Slices & slices)
+PlanePanel::PlanePanel(const Slices & slices, const Extrema & window, Shade shade)
   : m_Slices(slices)
 {
-  const Extrema window = WindowOf(slices);
   for (const Slices::Plane & plane : slices.planes)
   {
-    std::vector<Colour> & greys = m_Greys.emplace_back(CountOf(plane));
-    for (std::size_t i = 0; i < greys.size(); ++i)
+    std::vector<Colour> & shades = m_Shades.emplace_back(CountOf(plane));
+    for (std::size_t i = 0; i < shades.size(); ++i)
     {
-      greys[i] = GreyOf(ValueAt(plane, slices.type, i), window);
-      m_HasNan |= greys[i] == Missing;
+      shades[i] = ShadeOf(ValueAt(plane, slices.type, i), window, shade);
+      m_HasNan |= shades[i] == Missing;
     }
   }
 }
@@ -150,9 +160,11 @@ PlanePanel::Draw(Canvas & canvas, const Box & box, std::size_t plane, const Segm
   {
     for (std::size_t x = 0; x < columns.size(); ++x)
     {
-      const Colour       grey = m_Greys[plane][sampleAt(x, y)];
+      const Colour       shade = m_Shades[plane][sampleAt(x, y)];
       const std::uint8_t label = labels[sampleAt(x, y)];
-      dots.push_back(label == 0 ? grey : isOutline(x, y) ? ColourOf(label) : Tint(grey, ColourOf(label)));
+      dots.push_back(label == 0        ? shade
+                     : isOutline(x, y) ? ColourOf(label)
+                                       : Tint(shade, ColourOf(label), TintOpacity));
     }
   }
   canvas.Image({ box.left, box.top }, dots, columns.size());
@@ -165,6 +177,24 @@ DrawScaleBar(Canvas & canvas, Point start, double room, double scale, const std:
   const double end = start.x + static_cast<double>(length) * scale;
   canvas.Stroke({ start, { end, start.y } }, Ink, 2);
   canvas.Text({ end + 4, start.y + 2.9 }, Label(length, length) + " " + unit, {});
+}
+
+void
+DrawShadeBar(Canvas & canvas, const Box & box, const Extrema & window, Shade shade)
+{
+  const auto          columns = static_cast<std::size_t>(box.width * DotsPerPoint);
+  std::vector<Colour> dots(columns * static_cast<std::size_t>(box.height * DotsPerPoint));
+  for (std::size_t i = 0; i < dots.size(); ++i)
+  {
+    dots[i] = shade(static_cast<double>(i % columns) / static_cast<double>(columns - 1));
+  }
+  canvas.Image({ box.left, box.top }, dots, columns);
+  const Number span = window.maximum - window.minimum;
+  for (const auto & [level, anchor] : { std::pair(0.0, Anchor::Start), { 0.5, Anchor::Middle }, { 1.0, Anchor::End } })
+  {
+    canvas.Text(
+      { box.left + level * box.width, box.Bottom() + 9 }, Label(window.minimum + level * span, span / 20), { anchor });
+  }
 }
 
 } // namespace cudaintensity::preview

@@ -99,6 +99,10 @@ DrawComparison(const Picture &                   picture,
                const Histogram &                 histogram,
                const std::vector<Segmentation> & segmentations);
 
+/** Draws each plane before and after bias correction, in one grey window, and the field in colour. */
+void
+DrawCorrection(const Picture & picture, const Slices & before, const Slices & after, const Slices & field);
+
 /** Draws a histogram. Of a joint one, it draws each component's own. */
 void
 DrawHistogram(const Picture & picture, const Histogram & histogram);

@@ -1,0 +1,69 @@
+#include "recipes/Correction.h"
+
+#include "cudaintensity/Intensity.h"
+#include "recipes/Maps.h"
+#include "recipes/ThresholdPlan.h"
+
+namespace cudaintensity::recipes
+{
+
+namespace
+{
+
+BiasEstimate
+CorrectForeground(Pixels &                      pixels,
+                  const BiasSettings &          settings,
+                  const Output &                output,
+                  const std::optional<Output> & field)
+{
+  const View &  image = pixels.GetView();
+  ThresholdPlan plan(image.type, {});
+  plan.Run(OnePiece(pixels));
+  const Extrema & extrema = plan.GetExtrema();
+  if (!(extrema.minimum < extrema.maximum && extrema.maximum > 0)) // There is no foreground to find, or none to fit.
+  {
+    return CorrectBias(pixels, settings, output, field);
+  }
+  Location              location{ pixels.GetDevice() };
+  std::shared_ptr<void> foreground = location.OnDevice() ? TryAllocate(location.device, image.Count()) : nullptr;
+  if (!foreground)
+  {
+    location = {};
+    foreground = Allocate(location.device, image.Count());
+  }
+  Segment(pixels, plan.Choose().thresholds, {}, { foreground.get(), PixelType::UInt8, location });
+  Pixels masked(image, Mask{ DenseLike(image, foreground.get(), PixelType::UInt8, location) }, pixels.GetOptions());
+  return CorrectBias(masked, settings, output, field);
+}
+
+} // namespace
+
+BiasEstimate
+Correct(Pixels & pixels, const Correction & correction, const Output & output, const std::optional<Output> & field)
+{
+  Check(correction.settings, pixels.GetView().axes.size());
+  try
+  {
+    return correction.findsMask ? CorrectForeground(pixels, correction.settings, output, field)
+                                : CorrectBias(pixels, correction.settings, output, field);
+  }
+  catch (const NothingToFit &)
+  {
+    if (!correction.inBatch)
+    {
+      throw;
+    }
+  }
+  const auto everywhere = [](Output to) {
+    to.keep = Keep::All;
+    return to;
+  };
+  Cast(pixels, everywhere(output));
+  if (field)
+  {
+    Threshold(pixels, { 0, 0, 1, 1, 1 }, everywhere(*field));
+  }
+  return {};
+}
+
+} // namespace cudaintensity::recipes
