@@ -107,7 +107,7 @@ TEST_P(Bias, EveryPixelTypeGivesTheSameFieldAndIntegersSaturate)
       typed.pixels.Set(i, whole.pixels[i]);
     }
     const Corrected corrected = Correct(typed, Briefly(), TestedOptions(), {}, type);
-    EXPECT_LE(whole.Difference(corrected.field, expected.field), type == PixelType::Float64 ? 1e-4 : 0);
+    EXPECT_TRUE(Same(corrected.field, expected.field));
     for (std::size_t i = 0; i < whole.pixels.Count(); ++i)
     {
       ASSERT_EQ(corrected.pixels[i],

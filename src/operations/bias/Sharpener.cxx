@@ -67,6 +67,12 @@ Sharpener::Sharpen(const std::uint64_t * counts, float range)
   const std::size_t first = (m_Length - bins) / 2;
   m_Signal = Signal(m_Length);
   std::copy_n(counts, bins, &m_Signal.real[first]);
+  // ITK loses the brightest pixel whenever float rounding puts it past the last bin. Over many iterations that moves
+  // the field by some tenths of a percent, so it is followed. But only one pixel is lost, however many are as bright.
+  if (const auto last = static_cast<float>(bins - 1); range / (range / last) > last)
+  {
+    m_Signal.real[first + bins - 1] -= OnePixel;
+  }
   filter([noise = static_cast<float>(m_Settings.noise)](double blur) { return blur / (blur * blur + noise); });
 
   // Blur the sharp counts again, and with them their products with the position. The ratio is the expected position.

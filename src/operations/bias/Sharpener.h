@@ -7,6 +7,9 @@
 namespace cudaintensity::bias
 {
 
+/** What a pixel adds to the histogram, over its two nearest bins. */
+constexpr std::uint32_t OnePixel = 1 << 16;
+
 /** How much too bright the pixels from one bin's centre to the next are, in the logarithm. */
 struct alignas(8) Excess
 {

@@ -9,7 +9,8 @@
 namespace cudaintensity::bias
 {
 
-/** Fills Grid::logs and Grid::fitted. */
+/** Fills Grid::logs and Grid::fitted. The logarithms are found in double, so that they round to the same floats as
+ * ITK's. */
 struct TakeLogs
 {
   const void *  pixels;
@@ -28,10 +29,9 @@ struct TakeLogs
       const std::size_t first = patch.PixelOf(row);
       float * const     logs = patch.LogsOf(row);
       Dispatch(type, [&](auto zero) {
-        using Real = std::conditional_t<std::is_same_v<decltype(zero), double>, double, float>;
         for (unsigned int i = 0; i < inside; ++i)
         {
-          const auto value = static_cast<Real>(static_cast<const decltype(zero) *>(pixels)[first + i]);
+          const auto value = static_cast<double>(static_cast<const decltype(zero) *>(pixels)[first + i]);
           logs[i] = static_cast<float>(value <= 0 && fitsNonPositive ? value : Logarithm(value));
         }
       });
@@ -135,7 +135,7 @@ private:
  * spare counter after the last bin. */
 struct CountLogs
 {
-  static constexpr std::uint32_t OnePixel = MostForOneItem / BandRows / ItemWidth;
+  static_assert(OnePixel * BandRows * ItemWidth <= MostForOneItem);
 
   const Span * span;
   unsigned int bins;
