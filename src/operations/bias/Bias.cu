@@ -5,6 +5,7 @@
 #include "passes/Binding.h"
 
 #include <numeric>
+#include <utility>
 
 /** \file
  * N4's loop. An iteration sharpens the histogram of the corrected logarithms, fits a B-spline to what that would change
