@@ -44,7 +44,7 @@ class Row:
         limit = self.peer in ("floor", "C++", "in memory", "plain copy")
         ratio = f"{1 / self.ratio:.2f}x the time of" if limit else f"{self.ratio:.1f}x faster than"
         target = "" if self.target is None else f"<= {1 / self.target:.2f}" if limit else f">= {self.target:g}"
-        comparison = f"{ratio:>21} {self.peer:13}{self.peer_ms:10.3f} ms"
+        comparison = "" if math.isnan(self.peer_ms) else f"{ratio:>21} {self.peer:13}{self.peer_ms:10.3f} ms"
         return f"{self.workload:56}{self.ms:10.3f} ms {comparison} {target:8}{'' if self.met else 'SHORT'}"
 
 
