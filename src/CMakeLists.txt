@@ -25,7 +25,9 @@ set_source_files_properties(runtime/Names.cxx PROPERTIES COMPILE_DEFINITIONS
 # Neither compiler may fuse operations of its own accord, or the two executors would round differently. The library is
 # optimized in every configuration, because a host loop that is not vectorized is slower than ITK. Warning 20208 is
 # about long double in rules that only the host instantiates.
-set(host_options -O3 -ffp-contract=off -fno-math-errno -fno-trapping-math)
+set(CudaIntensity_CORE_FLAGS -O3 CACHE STRING "How far to optimise the core")
+mark_as_advanced(CudaIntensity_CORE_FLAGS)
+set(host_options ${CudaIntensity_CORE_FLAGS} -ffp-contract=off -fno-math-errno -fno-trapping-math)
 list(JOIN host_options "," joined)
 target_compile_options(
   CudaIntensityCore PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${host_options}>"

@@ -3,6 +3,8 @@
 
 #include "cudaintensity/Types.h"
 
+#include <algorithm>
+
 namespace cudaintensity
 {
 
@@ -84,6 +86,29 @@ struct Box
     return index;
   }
 };
+
+/** The slab of `box` that is numbered `number`, when it is cut into slabs of `thickness` along `axis`. */
+inline Box
+Slab(Box box, unsigned int axis, std::ptrdiff_t thickness, std::ptrdiff_t number)
+{
+  box.start[axis] += number * thickness;
+  box.size[axis] = std::min(thickness, box.size[axis] - number * thickness);
+  return box;
+}
+
+/** `box` and its halo, as far as `image` reaches. */
+inline Box
+WithHalo(Box box, const Index & radius, const Box & image)
+{
+  for (unsigned int axis = 0; axis < BoxAxes; ++axis)
+  {
+    const std::ptrdiff_t reach = std::min(radius[axis], image.size[axis]);
+    const std::ptrdiff_t end = std::min(box.start[axis] + box.size[axis] + reach, image.start[axis] + image.size[axis]);
+    box.start[axis] = std::max(box.start[axis] - reach, image.start[axis]);
+    box.size[axis] = end - box.start[axis];
+  }
+  return box;
+}
 
 } // namespace cudaintensity
 

@@ -34,6 +34,16 @@ struct Tile
   Location location{};
   /** For a whole-image pass: the mask of `held`. */
   ByteMask mask{};
+  /** For a rule that starts its own threads: reports the finished fraction of the tile. It may throw, to stop. */
+  std::function<void(double)> progress{};
+};
+
+/** A rule that allocates GPU memory as it goes throws this when that does not fit. The pass then tries a thinner slab,
+ * or the host. */
+struct CUDAINTENSITY_EXPORT TileTooLarge
+{
+  /** What was asked for. */
+  std::size_t bytes;
 };
 
 /** Code that fills a Tile, for both executors. */
@@ -55,10 +65,12 @@ constexpr std::ptrdiff_t WholeLine = std::numeric_limits<std::ptrdiff_t>::max() 
 /** A rule whose result depends on the pixels around it. Stencil.cuh makes the common kinds. */
 struct Stencil
 {
-  /** On the host it is called for several tiles at once. */
+  /** On the host it is called for several tiles at once, unless it starts its own threads. */
   TileRule rule{};
   /** How far it reads along each axis, or WholeLine. */
   Index radius{};
+  /** Whether the rule shares a tile among Tile::threads itself, as one of several steps must. */
+  bool startsThreads = false;
 };
 
 /** A rule that needs all the pixels at once. */
@@ -77,9 +89,9 @@ CUDAINTENSITY_EXPORT void
 Apply(Pixels & pixels, const Stencil & stencil, const Output & output, const std::optional<Box> & inner = {});
 
 /** Runs a whole-image rule. If it does not fit the GPU, Execution::Auto uses the host, and Execution::Gpu throws.
- * The pixels cannot be the output. */
+ * The pixels cannot be the output. A rule that only measures takes the default, which is no output. */
 CUDAINTENSITY_EXPORT void
-Apply(Pixels & pixels, const WholeImage & whole, const Output & output);
+Apply(Pixels & pixels, const WholeImage & whole, const std::optional<Output> & output = {});
 
 } // namespace cudaintensity
 

@@ -99,6 +99,23 @@ DenseLike(View shape, const void * data, PixelType type, Location location = {})
   return shape;
 }
 
+/** The pixels that a view covers. Throws InvalidArgument if it has more than BoxAxes axes. */
+CUDAINTENSITY_EXPORT Box
+BoxOf(const View & view);
+
+/** The part of a view that `box` covers. */
+inline View
+Crop(View view, const Box & box)
+{
+  for (unsigned int axis = 0; axis < view.axes.size() && axis < BoxAxes; ++axis)
+  {
+    view.data = static_cast<const char *>(view.data) + (box.start[axis] - view.start[axis]) * view.axes[axis].stride;
+    view.axes[axis].size = box.size[axis];
+  }
+  view.start = box.start;
+  return view;
+}
+
 /** Selects some of an image's pixels. */
 struct Mask
 {

@@ -14,10 +14,6 @@ CheckRule(const Executor & executor, const std::vector<PixelFormat> & inputs, bo
 void
 CheckResult(const PixelFormat & result, const Output & output);
 
-/** The pixels that a view covers. Throws InvalidArgument if it has more than BoxAxes axes. */
-Box
-BoxOf(const View & view);
-
 /** A rule's Signature, checked against an executor's inputs, with its table where that executor can read it. */
 class Binding
 {

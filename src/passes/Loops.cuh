@@ -10,9 +10,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
+#include <utility>
 
 /** \file
- * Parallel loops for a whole-image rule that has many steps, so that it can be written once for both executors.
+ * Parallel loops for a rule that has many steps, so that it can be written once for both executors.
  *
  * A loop's body handles one item, which is 32 columns wide. On a GPU a warp takes the item, and each thread one column.
  * On the host one call takes all 32, in loops that the compiler vectorizes. So a body is a struct with a member
@@ -47,6 +49,17 @@ CountOnes(std::uint32_t bits)
 #endif
 }
 
+/** The place of the lowest set bit. There must be one. */
+CUDAINTENSITY_RULE unsigned int
+LowestOne(std::uint32_t bits)
+{
+#ifdef __CUDA_ARCH__
+  return __ffs(static_cast<int>(bits)) - 1;
+#else
+  return __builtin_ctz(bits);
+#endif
+}
+
 /** The columns of an item that one call of a body handles: `first + i`, for each `i` below `VCount`. */
 template <unsigned int VCount>
 struct Columns
@@ -61,10 +74,17 @@ struct Columns
 #ifdef __CUDA_ARCH__
     return __ballot_sync(~0U, holds(0U));
 #else
-    std::uint32_t bits = 0;
+    std::uint8_t flags[ItemWidth]{};
     for (unsigned int i = 0; i < VCount; ++i)
     {
-      bits |= static_cast<std::uint32_t>(holds(i)) << i;
+      flags[i] = holds(i);
+    }
+    std::uint32_t bits = 0;
+    for (unsigned int byte = 0; byte < ItemWidth / 8; ++byte) // The product gathers eight flags in its top byte.
+    {
+      std::uint64_t eight = 0;
+      std::memcpy(&eight, flags + 8 * byte, 8);
+      bits |= static_cast<std::uint32_t>(eight * 0x0102040810204080 >> 56) << 8 * byte;
     }
     return bits;
 #endif
@@ -83,7 +103,7 @@ struct Columns
 #else
     for (unsigned int before = 0; bits != 0; bits &= bits - 1, ++before)
     {
-      visit(static_cast<unsigned int>(__builtin_ctz(bits)), before);
+      visit(LowestOne(bits), before);
     }
 #endif
   }
@@ -153,44 +173,132 @@ private:
   std::conditional_t<VCount == 1, float, const float *> m_Held;
 };
 
-/** Calls `visit(i)` for each `i` below `count`. That is usually `VCount`, for which the host gets whole vectors. */
+/** A number that is known when compiling. */
+template <std::size_t VValue>
+struct Fixed
+{
+  static constexpr std::size_t Value = VValue;
+
+  CUDAINTENSITY_RULE constexpr
+  operator std::size_t() const
+  {
+    return VValue;
+  } // NOLINT(google-explicit-constructor)
+};
+
+/** Calls `use` with the lesser of `count` and `VCount`. That is usually `VCount`, which is then Fixed, so that the host
+ * gets whole vectors. A GPU's thread does nothing for 0. */
+template <unsigned int VCount, typename TUse>
+CUDAINTENSITY_RULE void
+WithCount(unsigned int count, const TUse & use)
+{
+  if (count >= VCount)
+  {
+    use(Fixed<VCount>{});
+  }
+  else if constexpr (VCount > 1)
+  {
+    use(std::size_t{ count });
+  }
+}
+
+/** Calls `visit(i)` for each `i` below both `count` and `VCount`. */
 template <unsigned int VCount, typename TVisit>
 CUDAINTENSITY_RULE void
 ForFirst(unsigned int count, const TVisit & visit)
 {
-  if (count >= VCount)
-  {
-    for (std::size_t i = 0; i < VCount; ++i)
+  WithCount<VCount>(count, [&](auto end) {
+    for (std::size_t i = 0; i < end; ++i)
     {
       visit(i);
     }
-  }
-  else if constexpr (VCount > 1)
-  {
-    for (std::size_t i = 0; i < count; ++i)
-    {
-      visit(i);
-    }
-  }
+  });
+}
+
+/** ForFirst, for the inside of a loop that adds to each column's sum. GCC would otherwise swap or merge the two loops,
+ * and then vectorize neither. It leaves alone a loop that has an `asm` statement. */
+template <unsigned int VCount, typename TVisit>
+CUDAINTENSITY_RULE void
+AddToFirst(unsigned int count, const TVisit & visit)
+{
+#ifndef __CUDA_ARCH__
+  asm volatile("");
+#endif
+  ForFirst<VCount>(count, visit);
 }
 
 /** What one item of a Count loop may add to a counter, in all. */
 constexpr std::uint32_t MostForOneItem = 1U << 25;
 
-/** Runs each loop on the host's threads, before it returns. */
-class HostLoops
+/** Memory that a rule takes as it goes, where its tile is. It lasts as long as this does. */
+class LoopMemory
 {
 public:
-  explicit HostLoops(const Tile & tile)
-    : m_Threads(tile.threads)
+  explicit LoopMemory(const Tile & tile)
+    : m_Owner(tile.location.device)
   {}
+
+  /** Room for `count` values, which are not cleared. Throws TileTooLarge if a GPU has none. */
+  template <typename T>
+  T *
+  Take(std::size_t count)
+  {
+    const std::size_t bytes = count * sizeof(T);
+    if (!m_Blocks.emplace_back(m_Owner == Location::Host ? Allocate(m_Owner, bytes) : TryAllocate(m_Owner, bytes)))
+    {
+      throw TileTooLarge{ bytes };
+    }
+    return static_cast<T *>(m_Blocks.back().get());
+  }
+
+protected:
+  [[nodiscard]] bool
+  HasTaken() const
+  {
+    return !m_Blocks.empty();
+  }
+
+private:
+  int                                m_Owner;
+  std::vector<std::shared_ptr<void>> m_Blocks{};
+};
+
+/** Runs each loop on the host's threads, before it returns. */
+class HostLoops : public LoopMemory
+{
+public:
+  static constexpr bool OnGpu = false;
+
+  explicit HostLoops(const Tile & tile)
+    : LoopMemory(tile)
+    , m_Threads(tile.threads)
+  {}
+
+  /** Each worker adds a fixed cost and divides the rest, so the best number grows as the square root of the work. */
+  [[nodiscard]] unsigned int
+  WorkersFor(std::size_t work) const
+  {
+    constexpr double costOfWorker = 2048;
+    return static_cast<unsigned int>(
+      std::clamp<double>(std::sqrt(static_cast<double>(work) / costOfWorker), 1, m_Threads));
+  }
 
   /** Runs `body` for each item. `work` is roughly how many values the whole loop reads. */
   template <typename TBody>
   void
   Each(std::size_t items, std::size_t work, const TBody & body) const
   {
-    Share(items, work, [&](unsigned int, unsigned int item) { body.Run(item, Columns<ItemWidth>{}); });
+    Share(items, WorkersFor(work), [&](unsigned int, unsigned int item) { body.Run(item, Columns<ItemWidth>{}); });
+  }
+
+  /** As Each, but the body is also given a number below `workers`. On the host no two calls have the same one at once,
+   * and on a GPU it is 0. */
+  template <typename TBody>
+  void
+  EachBy(std::size_t items, unsigned int workers, const TBody & body) const
+  {
+    Share(
+      items, workers, [&](unsigned int worker, unsigned int item) { body.Run(item, Columns<ItemWidth>{}, worker); });
   }
 
   /** As Each, but the body is also given `add(counter, amount)`. The counters must start at zero. */
@@ -200,7 +308,7 @@ public:
   {
     const std::size_t          stride = size + 16; // No cache line holds two workers' counters.
     std::vector<std::uint64_t> own(stride * WorkersFor(work));
-    Share(items, work, [&](unsigned int worker, unsigned int item) {
+    Share(items, WorkersFor(work), [&](unsigned int worker, unsigned int item) {
       body.Run(item, Columns<ItemWidth>{}, Adder{ &own[worker * stride] });
     });
     for (std::size_t first = 0; first < own.size(); first += stride)
@@ -225,11 +333,12 @@ public:
     std::copy(values.begin(), values.end(), to);
   }
 
+  /** Sets every byte of some values. */
   template <typename T>
   void
-  Zero(T * values, std::size_t count) const
+  Fill(T * values, std::size_t count, std::uint8_t byte = 0) const
   {
-    std::fill_n(values, count, T{});
+    std::memset(values, byte, count * sizeof(T));
   }
 
 private:
@@ -244,21 +353,11 @@ private:
     }
   };
 
-  /** Each worker adds a fixed cost and divides the rest, so the best number grows as the square root of the work. */
-  [[nodiscard]] unsigned int
-  WorkersFor(std::size_t work) const
-  {
-    constexpr double costOfWorker = 2048;
-    return static_cast<unsigned int>(
-      std::clamp<double>(std::sqrt(static_cast<double>(work) / costOfWorker), 1, m_Threads));
-  }
-
   template <typename TRun>
   void
-  Share(std::size_t items, std::size_t work, const TRun & run) const
+  Share(std::size_t items, unsigned int workers, const TRun & run) const
   {
-    const unsigned int workers = WorkersFor(work);
-    const std::size_t  step = std::max<std::size_t>(items / (std::size_t{ 8 } * workers), 1);
+    const std::size_t step = std::max<std::size_t>(items / (std::size_t{ 8 } * workers), 1);
     ShareTasks(PartsOf(items, step), workers, {}, [&](unsigned int worker, const NextTask & next) {
       for (std::size_t task = 0; next(task);)
       {
@@ -280,13 +379,13 @@ private:
 /** The warps in a block. Small blocks spread a short loop over all the multiprocessors. */
 constexpr unsigned int LoopWarps = 4;
 
-template <typename TBody>
+template <typename TBody, typename... TWorker>
 __global__ void
 __launch_bounds__(LoopWarps * ItemWidth) EachKernel(unsigned int items, TBody body)
 {
   if (const unsigned int item = blockIdx.x * LoopWarps + threadIdx.x / ItemWidth; item < items)
   {
-    body.Run(item, Columns<1>{ threadIdx.x % ItemWidth });
+    body.Run(item, Columns<1>{ threadIdx.x % ItemWidth }, TWorker{}...);
   }
 }
 
@@ -322,23 +421,54 @@ __launch_bounds__(LoopWarps * ItemWidth)
 }
 
 /** As HostLoops, but it queues a kernel for each loop. Only Read waits. */
-class GpuLoops
+class GpuLoops : public LoopMemory
 {
 public:
+  static constexpr bool OnGpu = true;
+
   explicit GpuLoops(const Tile & tile)
-    : m_Stream(static_cast<cudaStream_t>(tile.stream))
+    : LoopMemory(tile)
+    , m_Stream(static_cast<cudaStream_t>(tile.stream))
     , m_Device(*tile.device)
   {}
+
+  GpuLoops(const GpuLoops &) = delete;
+  GpuLoops &
+  operator=(const GpuLoops &) = delete;
+
+  /** Kernels must not outlive their memory. If one has failed, the pass's own wait reports it. */
+  ~GpuLoops()
+  {
+    if (HasTaken())
+    {
+      cudaStreamSynchronize(m_Stream);
+    }
+  }
+
+  [[nodiscard]] cudaStream_t
+  GetStream() const
+  {
+    return m_Stream;
+  }
+
+  [[nodiscard]] unsigned int
+  WorkersFor(std::size_t) const
+  {
+    return 1;
+  }
 
   template <typename TBody>
   void
   Each(std::size_t items, std::size_t, const TBody & body) const
   {
-    detail::Launch(EachKernel<TBody>,
-                   { detail::BlocksFor(items, LoopWarps), LoopWarps * ItemWidth },
-                   m_Stream,
-                   static_cast<unsigned int>(items),
-                   body);
+    Queue(EachKernel<TBody>, items, body);
+  }
+
+  template <typename TBody>
+  void
+  EachBy(std::size_t items, unsigned int, const TBody & body) const
+  {
+    Queue(EachKernel<TBody, unsigned int>, items, body);
   }
 
   template <typename TBody>
@@ -379,12 +509,23 @@ public:
 
   template <typename T>
   void
-  Zero(T * values, std::size_t count) const
+  Fill(T * values, std::size_t count, std::uint8_t byte = 0) const
   {
-    detail::Check(cudaMemsetAsync(values, 0, count * sizeof(T), m_Stream), "clearing memory");
+    detail::Check(cudaMemsetAsync(values, byte, count * sizeof(T), m_Stream), "filling memory");
   }
 
 private:
+  template <typename TBody>
+  void
+  Queue(void (*kernel)(unsigned int, TBody), std::size_t items, const TBody & body) const
+  {
+    detail::Launch(kernel,
+                   { detail::BlocksFor(items, LoopWarps), LoopWarps * ItemWidth },
+                   m_Stream,
+                   static_cast<unsigned int>(items),
+                   body);
+  }
+
   void
   Copy(void * to, const void * from, std::size_t bytes, cudaMemcpyKind kind) const
   {
@@ -397,6 +538,62 @@ private:
 };
 
 #endif
+
+/** Calls `step(i)` for each column of each item, below `count`. */
+template <typename TStep>
+struct Elementwise
+{
+  std::size_t count;
+  TStep       step;
+
+  template <unsigned int VCount>
+  CUDAINTENSITY_RULE void
+  Run(unsigned int item, Columns<VCount> columns) const
+  {
+    const std::size_t first = std::size_t{ item } * ItemWidth + columns.first;
+    for (std::size_t i = first; i < first + VCount && i < count; ++i)
+    {
+      step(i);
+    }
+  }
+};
+
+/** A loop whose body is `step(i)`, for each `i` below `count`. A GPU gives each its own thread. */
+template <typename TLoops, typename TStep>
+void
+ForEach(const TLoops & loops, std::size_t count, const TStep & step)
+{
+  loops.Each(PartsOf(count, ItemWidth), 4 * count, Elementwise<TStep>{ count, step });
+}
+
+/** A copy of `values` in the executor's memory. */
+template <typename TLoops, typename T>
+const T *
+Share(TLoops & loops, const std::vector<T> & values)
+{
+  T * copy = loops.template Take<T>(values.size());
+  loops.Write(copy, values);
+  return copy;
+}
+
+/** The rule that calls `run(loops, tile)` with each executor's loops. It takes scalar pixels of `input`. */
+template <typename TRun>
+TileRule
+MakeLoopRule(PixelType input, PixelType result, const TRun & run)
+{
+  TileRule rule{ { { { SizeOf(input), input } } }, { SizeOf(result), result } };
+  rule.host = [run](const Tile & tile) {
+    HostLoops loops(tile);
+    run(loops, tile);
+  };
+#ifdef __CUDACC__
+  rule.gpu = [run](const Tile & tile) {
+    GpuLoops loops(tile);
+    run(loops, tile);
+  };
+#endif
+  return rule;
+}
 
 } // namespace cudaintensity
 

@@ -19,6 +19,15 @@ using Unsigned = std::conditional_t<
   std::uint8_t,
   std::conditional_t<VBytes == 2, std::uint16_t, std::conditional_t<VBytes == 4, std::uint32_t, std::uint64_t>>>;
 
+/** Calls `function` with a zero of the unsigned type that is as large as `type`. It serves code that only moves and
+ * compares bits, which is then compiled four times and not ten. */
+template <typename TFunction>
+auto
+DispatchBySize(PixelType type, const TFunction & function)
+{
+  return Dispatch(type, [&](auto zero) { return function(Unsigned<sizeof(zero)>{}); });
+}
+
 template <typename TTo, typename TFrom>
 CUDAINTENSITY_RULE TTo
 BitCast(TFrom from)

@@ -4,6 +4,7 @@
 #include "passes/Binding.h"
 #include "runtime/Gpu.h"
 #include "runtime/Layout.h"
+#include "runtime/Pages.h"
 #include "runtime/Threads.h"
 
 #include <algorithm>
@@ -27,7 +28,9 @@ struct Job
   std::size_t      scratchBytes;
   Output           output;
   /** The pixels that the output is for. */
-  Box inner;
+  Box  inner;
+  bool startsThreads = true;
+  bool hasOutput = true;
 
   /** The slowest axis along which the work can be divided, if there is one. */
   [[nodiscard]] std::optional<unsigned int>
@@ -43,41 +46,6 @@ struct Job
     return std::nullopt;
   }
 };
-
-/** The slab of `box` that is numbered `number`, when it is cut into slabs of `thickness` along `axis`. */
-Box
-Slab(Box box, unsigned int axis, std::ptrdiff_t thickness, std::ptrdiff_t number)
-{
-  box.start[axis] += number * thickness;
-  box.size[axis] = std::min(thickness, box.size[axis] - number * thickness);
-  return box;
-}
-
-/** `box` and its halo, as far as `image` reaches. */
-Box
-WithHalo(Box box, const Index & radius, const Box & image)
-{
-  for (unsigned int axis = 0; axis < BoxAxes; ++axis)
-  {
-    const std::ptrdiff_t reach = std::min(radius[axis], image.size[axis]);
-    const std::ptrdiff_t end = std::min(box.start[axis] + box.size[axis] + reach, image.start[axis] + image.size[axis]);
-    box.start[axis] = std::max(box.start[axis] - reach, image.start[axis]);
-    box.size[axis] = end - box.start[axis];
-  }
-  return box;
-}
-
-/** The part of a view that `box` covers. `image` is the whole view's box. */
-View
-Crop(View view, const Box & image, const Box & box)
-{
-  for (unsigned int axis = 0; axis < view.axes.size(); ++axis)
-  {
-    view.data = static_cast<const char *>(view.data) + (box.start[axis] - image.start[axis]) * view.axes[axis].stride;
-    view.axes[axis].size = box.size[axis];
-  }
-  return view;
-}
 
 /** Runs a job on one executor. */
 class Tiler
@@ -96,25 +64,23 @@ public:
     {
       m_Views.push_back(*mask);
     }
+    for (View & view : m_Views) // Only the first one's start says where the pixels are.
+    {
+      view.start = m_Image.start;
+    }
   }
 
-  /** Works in the thickest slabs that fit. Returns false, with nothing written, if none do. */
+  /** Works in the thickest slabs that fit. Returns false if none do. */
   bool
   Run()
   {
-    const std::ptrdiff_t depth = m_Job.inner.size[m_Axis];
-    std::ptrdiff_t       thickness = depth;
-    for (; !Reserve(thickness); thickness = (thickness + 1) / 2)
+    for (std::ptrdiff_t thickness = m_Job.inner.size[m_Axis]; !Reserve(thickness) || !RunSlabs(thickness);
+         thickness = (thickness + 1) / 2)
     {
       if (thickness == 1 || !m_Job.CutAxis())
       {
         return false;
       }
-    }
-    for (std::ptrdiff_t number = 0; number * thickness < depth; ++number)
-    {
-      RunSlab(Slab(m_Job.inner, m_Axis, thickness, number));
-      Report(static_cast<double>(std::min((number + 1) * thickness, depth)) / static_cast<double>(depth));
     }
     return true;
   }
@@ -133,7 +99,7 @@ private:
   {
     // A thinner slab of a dense one is dense too, unless it spans a slower axis.
     const bool slabsAreRuns = m_Whole || held.Count() == static_cast<std::size_t>(held.Stride(m_Axis + 1));
-    return input.location.device == m_Device && slabsAreRuns && IsDense(Simplify(Crop(input, m_Image, held)));
+    return input.location.device == m_Device && slabsAreRuns && IsDense(Simplify(Crop(input, held)));
   }
 
   /** Allocates all that a slab needs, as one block. */
@@ -141,6 +107,7 @@ private:
   Reserve(std::ptrdiff_t thickness)
   {
     constexpr std::size_t alignment = 256;
+    m_Memory.reset();
     m_Bytes = 0;
     const auto take = [this](std::size_t bytes) {
       return std::exchange(m_Bytes, m_Bytes + (bytes + alignment - 1) / alignment * alignment);
@@ -170,7 +137,7 @@ private:
   [[nodiscard]] bool
   WritesInPlace() const
   {
-    return m_Whole && m_Job.output.location.device == m_Device;
+    return !m_Job.hasOutput || (m_Whole && m_Job.output.location.device == m_Device);
   }
 
   [[nodiscard]] char *
@@ -183,13 +150,34 @@ private:
   [[nodiscard]] const void *
   Bring(std::size_t view, const Box & box) const
   {
-    const View part = Crop(m_Views[view], m_Image, box);
+    const View part = Crop(m_Views[view], box);
     if (const std::optional<std::size_t> offset = m_ViewOffsets[view])
     {
       Transfer(AsScalars(part), { At(*offset), part.type, { m_Device } }, m_Executor.GetOptions().workUnits);
       return At(*offset);
     }
     return part.data;
+  }
+
+  /** False if the rule's own memory does not fit. */
+  bool
+  RunSlabs(std::ptrdiff_t thickness)
+  {
+    try
+    {
+      for (std::ptrdiff_t number = 0; number * thickness < m_Job.inner.size[m_Axis]; ++number)
+      {
+        const Box slab = Slab(m_Job.inner, m_Axis, thickness, number);
+        RunSlab(slab);
+        Report(slab, 1);
+      }
+      return true;
+    }
+    catch (const TileTooLarge & failure)
+    {
+      m_Bytes = failure.bytes;
+      return false;
+    }
   }
 
   void
@@ -201,6 +189,7 @@ private:
     tile.scratch = At(m_ScratchOffset);
     tile.table = m_Binding.GetTable();
     tile.location = { m_Device };
+    tile.progress = [&](double fraction) { Report(slab, fraction); };
     const Operands & operands = m_Executor.GetOperands();
     for (std::size_t i = 0; i < operands.inputs.size(); ++i)
     {
@@ -222,11 +211,12 @@ private:
     }
   }
 
-  /** Shares the tile among threads, or if it cannot be cut, lets the rule start its own. */
+  /** Shares the tile among threads, or lets the rule start its own. */
   void
   RunOnHost(Tile tile) const
   {
-    if (!m_Job.CutAxis())
+    const HugePages advised(tile.output, m_Job.hasOutput ? tile.room.Count() * SizeOf(m_Job.output.type) : 0);
+    if (m_Job.startsThreads || !m_Job.CutAxis())
     {
       tile.threads = ThreadsFor(m_Executor.GetOptions().workUnits);
       return m_Job.rule.host(tile);
@@ -259,12 +249,15 @@ private:
     }
   }
 
+  /** Reports that `fraction` of a slab is done. */
   void
-  Report(double fraction) const
+  Report(const Box & slab, double fraction) const
   {
     if (const auto & progress = m_Executor.GetOptions().progress)
     {
-      progress(fraction);
+      const auto before = static_cast<double>(slab.start[m_Axis] - m_Job.inner.start[m_Axis]);
+      progress((before + fraction * static_cast<double>(slab.size[m_Axis])) /
+               static_cast<double>(m_Job.inner.size[m_Axis]));
     }
   }
 
@@ -290,7 +283,10 @@ private:
 void
 Check(const Operands & operands, const Job & job)
 {
-  CheckResult(job.rule.result, job.output);
+  if (job.hasOutput)
+  {
+    CheckResult(job.rule.result, job.output);
+  }
   const Box image = BoxOf(operands.inputs[0]);
   for (unsigned int axis = 0; axis < BoxAxes; ++axis)
   {
@@ -316,12 +312,11 @@ void
 Run(Executor & executor, const Job & job)
 {
   Check(executor.GetOperands(), job);
-  Tiler tiler(executor, job);
-  if (job.inner.Count() == 0 || tiler.Run())
+  if (Tiler tiler(executor, job); job.inner.Count() == 0 || tiler.Run())
   {
     return;
   }
-  if (executor.GetOptions().execution == Execution::Gpu)
+  else if (executor.GetOptions().execution == Execution::Gpu)
   {
     throw GetGpu(executor.GetDevice())->OutOfMemory(tiler.Bytes());
   }
@@ -337,14 +332,22 @@ Apply(Pixels & pixels, const Stencil & stencil, const Output & output, const std
   {
     throw InvalidArgument("the operation takes no mask: give it as another input");
   }
-  Run(pixels.GetExecutor(), { stencil.rule, stencil.radius, 0, output, inner ? *inner : BoxOf(pixels.GetView()) });
+  Run(pixels.GetExecutor(),
+      { stencil.rule, stencil.radius, 0, output, inner ? *inner : BoxOf(pixels.GetView()), stencil.startsThreads });
 }
 
 void
-Apply(Pixels & pixels, const WholeImage & whole, const Output & output)
+Apply(Pixels & pixels, const WholeImage & whole, const std::optional<Output> & output)
 {
   const Index everything{ { WholeLine, WholeLine, WholeLine, WholeLine } };
-  Run(pixels.GetExecutor(), { whole.rule, everything, whole.scratchBytes, output, BoxOf(pixels.GetView()) });
+  Run(pixels.GetExecutor(),
+      { whole.rule,
+        everything,
+        whole.scratchBytes,
+        output.value_or(Output{}),
+        BoxOf(pixels.GetView()),
+        true,
+        output.has_value() });
 }
 
 } // namespace cudaintensity

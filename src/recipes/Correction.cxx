@@ -1,6 +1,7 @@
 #include "recipes/Correction.h"
 
 #include "cudaintensity/Intensity.h"
+#include "recipes/Held.h"
 #include "recipes/Maps.h"
 #include "recipes/ThresholdPlan.h"
 
@@ -24,15 +25,9 @@ CorrectForeground(Pixels &                      pixels,
   {
     return CorrectBias(pixels, settings, output, field);
   }
-  Location              location{ pixels.GetDevice() };
-  std::shared_ptr<void> foreground = location.OnDevice() ? TryAllocate(location.device, image.Count()) : nullptr;
-  if (!foreground)
-  {
-    location = {};
-    foreground = Allocate(location.device, image.Count());
-  }
-  Segment(pixels, plan.Choose().thresholds, {}, { foreground.get(), PixelType::UInt8, location });
-  Pixels masked(image, Mask{ DenseLike(image, foreground.get(), PixelType::UInt8, location) }, pixels.GetOptions());
+  const Held foreground(image, PixelType::UInt8, pixels.GetDevice());
+  Segment(pixels, plan.Choose().thresholds, {}, foreground.GetOutput());
+  Pixels masked(image, Mask{ foreground.GetView() }, pixels.GetOptions());
   return CorrectBias(masked, settings, output, field);
 }
 

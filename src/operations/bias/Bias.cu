@@ -115,7 +115,7 @@ public:
     m_Level = &m_Plan.levels.front();
     Sweep(TakeLogs{ m_Tile.inputs[0], type, m_Tile.mask, m_Confidence, m_Settings.fitsNonPositive });
     Rank();
-    m_Loops.Zero(m_Scratch.lattice, m_Level->shape.Count());
+    m_Loops.Fill(m_Scratch.lattice, m_Level->shape.Count());
     for (const Level & level : m_Plan.levels)
     {
       m_Level = &level;
@@ -206,7 +206,7 @@ private:
     const std::size_t summariesWord = Scratch::SummariesWord(m_Settings);
     const Ratios      ratios{ m_Scratch.sums, static_cast<std::uint32_t>(m_Estimate.fitted) };
     Follow(m_Level->evaluate.steps, m_Scratch.lattice, Keep{ m_Scratch.planes }, measures ? 2 : 1);
-    m_Loops.Zero(m_Scratch.totals, summariesWord);
+    m_Loops.Fill(m_Scratch.totals, summariesWord);
     Sweep(FindSpan{ SpanIn(m_Scratch.totals) });
     WithBody(CountLogs{ SpanIn(m_Scratch.totals), m_Settings.bins }, [this](std::size_t patches, const auto & body) {
       m_Loops.Count(patches, m_Plan.image.Count(), m_Scratch.totals + 1, m_Settings.bins + 1, body);
