@@ -1,5 +1,6 @@
 itk_module(
   CudaIntensity
-  DEPENDS ITKBiasCorrection ITKCommon ITKImageFilterBase ITKImageIntensity ITKImageStatistics ITKStatistics ITKThresholding
-  DESCRIPTION "CUDA statistics, histogram, threshold, intensity and bias correction filters, which give the results of ITK's CPU filters."
+  DEPENDS ITKBiasCorrection ITKBinaryMathematicalMorphology ITKCommon ITKConnectedComponents ITKImageFilterBase ITKImageIntensity
+          ITKImageStatistics ITKLabelMap ITKSmoothing ITKStatistics ITKThresholding
+  DESCRIPTION "CUDA statistics, threshold, intensity, smoothing, morphology, labelling and bias correction filters, which give the results of ITK's CPU filters."
   EXCLUDE_FROM_DEFAULT)

@@ -1,6 +1,6 @@
 # The tutorial is a project of its own, which test/install builds against an installed copy.
 
-foreach(example Resident Streaming)
+foreach(example HeadMask Resident Streaming)
   add_executable(${example} ${example}.cxx)
   target_link_libraries(${example} PRIVATE CudaIntensity::Filters)
   target_compile_options(${example} PRIVATE -O0)

@@ -6,6 +6,7 @@
 
 #include "itkCudaBinCounterFilter.h"
 #include "itkCudaCopyImageFilter.h"
+#include "itkCudaLabelStatisticsImageFilter.h"
 #include "itkCudaPixelMapImageFilter.h"
 #include "itkCudaResidentImage.h"
 #include "itkCudaTwins.h"

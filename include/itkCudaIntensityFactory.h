@@ -85,7 +85,7 @@ public:
   [[nodiscard]] const char *
   GetDescription() const override
   {
-    return "CUDA statistics, histogram, threshold, intensity and bias correction filters";
+    return "CUDA statistics, threshold, intensity, smoothing, morphology, labelling and bias correction filters";
   }
 
 protected:

@@ -1,8 +1,15 @@
 #ifndef itkCudaTwins_h
 #define itkCudaTwins_h
 
+#include "itkCudaBinaryDilateImageFilter.h"
+#include "itkCudaBinaryErodeImageFilter.h"
+#include "itkCudaBinaryFillholeImageFilter.h"
+#include "itkCudaBinaryMorphologicalClosingImageFilter.h"
+#include "itkCudaBinaryMorphologicalOpeningImageFilter.h"
 #include "itkCudaBinaryThresholdImageFilter.h"
 #include "itkCudaCastImageFilter.h"
+#include "itkCudaConnectedComponentImageFilter.h"
+#include "itkCudaDiscreteGaussianImageFilter.h"
 #include "itkCudaExpImageFilter.h"
 #include "itkCudaHistogramMatchingImageFilter.h"
 #include "itkCudaHistogramThresholdImageFilter.h"
@@ -17,14 +24,17 @@
 #include "itkCudaMaskImageFilter.h"
 #include "itkCudaMaskedImageToHistogramFilter.h"
 #include "itkCudaMaximumEntropyThresholdImageFilter.h"
+#include "itkCudaMedianImageFilter.h"
 #include "itkCudaMinimumMaximumImageFilter.h"
 #include "itkCudaMomentsThresholdImageFilter.h"
 #include "itkCudaN4BiasFieldCorrectionImageFilter.h"
 #include "itkCudaOtsuMultipleThresholdsImageFilter.h"
 #include "itkCudaOtsuThresholdImageFilter.h"
+#include "itkCudaRelabelComponentImageFilter.h"
 #include "itkCudaRenyiEntropyThresholdImageFilter.h"
 #include "itkCudaRescaleIntensityImageFilter.h"
 #include "itkCudaShanbhagThresholdImageFilter.h"
+#include "itkCudaSmoothingRecursiveGaussianImageFilter.h"
 #include "itkCudaStatisticsImageFilter.h"
 #include "itkCudaTriangleThresholdImageFilter.h"
 #include "itkCudaYenThresholdImageFilter.h"
@@ -96,6 +106,32 @@ using CudaSameTypeTwins =
 template <typename TInput, typename TOutput, typename TMask>
 using CudaCorrectingTwins = CudaTwins<CudaN4BiasFieldCorrectionImageFilter<TInput, TMask, TOutput>>;
 
+/** Twins that smooth a scalar image. */
+template <typename TImage>
+using CudaSmoothingTwins = CudaTwins<CudaDiscreteGaussianImageFilter<TImage>,
+                                     CudaMedianImageFilter<TImage, TImage>,
+                                     CudaSmoothingRecursiveGaussianImageFilter<TImage>>;
+
+/** Twins that apply a kernel to a mask. */
+template <typename TImage, typename TKernel = FlatStructuringElement<TImage::ImageDimension>>
+using CudaMorphologyTwins = CudaTwins<CudaBinaryDilateImageFilter<TImage, TImage, TKernel>,
+                                      CudaBinaryErodeImageFilter<TImage, TImage, TKernel>,
+                                      CudaBinaryMorphologicalClosingImageFilter<TImage, TImage, TKernel>,
+                                      CudaBinaryMorphologicalOpeningImageFilter<TImage, TImage, TKernel>>;
+
+/** Twins that take an image of integers for a mask, and write labels. */
+template <typename TMask, typename TLabels>
+using CudaObjectTwins = CudaTwins<CudaBinaryFillholeImageFilter<TMask>,
+                                  CudaConnectedComponentImageFilter<TMask, TLabels>,
+                                  CudaRelabelComponentImageFilter<TLabels, TLabels>>;
+
+/** The twins that need to know where a pixel is. They take 2 to 4 dimensions. */
+template <typename TInput, typename TOutput>
+using CudaSpatialTwins = CudaTwins<
+  CudaSmoothingTwins<TInput>,
+  CudaMorphologyTwins<TOutput>,
+  std::conditional_t<std::is_integral_v<typename TOutput::PixelType>, CudaObjectTwins<TOutput, TOutput>, CudaTwins<>>>;
+
 /** Every twin, for one combination of scalar images. */
 template <typename TInput, typename TOutput, typename TMask = TOutput>
 using CudaAllTwins = CudaTwins<CudaMeasuringTwins<TInput>,
@@ -106,7 +142,10 @@ using CudaAllTwins = CudaTwins<CudaMeasuringTwins<TInput>,
                                CudaConvertingTwins<TInput, TOutput>,
                                CudaMaskingTwins<TInput, TMask>,
                                CudaSameTypeTwins<TInput>,
-                               CudaCorrectingTwins<TInput, TInput, TMask>>;
+                               CudaCorrectingTwins<TInput, TInput, TMask>,
+                               std::conditional_t<(TInput::ImageDimension >= 2 && TInput::ImageDimension <= 4),
+                                                  CudaSpatialTwins<TInput, TOutput>,
+                                                  CudaTwins<>>>;
 
 /** Calls `visit` with a null pointer to each filter of a list, whose entries may be lists too. */
 ///@{

@@ -24,16 +24,22 @@ target_include_directories(CudaIntensityFilters SYSTEM INTERFACE ${CudaIntensity
                                                                  ${CudaIntensity_ITK_PREFIX}/include/eigen3)
 target_compile_definitions(CudaIntensityFilters INTERFACE ITK_LEGACY_REMOVE) # As in the wheels, or the vtables differ.
 target_link_options(CudaIntensityFilters INTERFACE -L${wheel})
-target_link_libraries(CudaIntensityFilters INTERFACE -l:_ITKCommonPython.abi3.so -l:_ITKStatisticsPython.abi3.so
-                                                     -l:_ITKThresholdingPython.abi3.so -l:_ITKBiasCorrectionPython.abi3.so)
+foreach(module Common Statistics Thresholding BiasCorrection Smoothing LabelMap)
+  target_link_libraries(CudaIntensityFilters INTERFACE -l:_ITK${module}Python.abi3.so)
+endforeach()
 
 add_library(WrappedTypes OBJECT native/WrappedTypes2.cxx native/WrappedTypes3.cxx native/WrappedTypes4.cxx)
+foreach(dimension 2 3 4)
+  if(NOT dimension IN_LIST CudaIntensity_FACTORY_DIMENSIONS)
+    set_source_files_properties(native/WrappedTypes${dimension}.cxx PROPERTIES COMPILE_DEFINITIONS CUDAINTENSITY_BYTES_ONLY)
+  endif()
+endforeach()
 target_link_libraries(WrappedTypes PRIVATE CudaIntensity::Filters)
 target_compile_options(WrappedTypes PRIVATE ${CudaIntensity_FACTORY_FLAGS})
 set_target_properties(WrappedTypes PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 
 nanobind_add_module(_native STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS native/Arrays.cxx native/Bias.cxx native/Exchange.cxx native/Filters.cxx
-                    native/Gil.cxx native/Module.cxx native/Statistics.cxx native/Thresholds.cxx)
+                    native/Gil.cxx native/Labels.cxx native/Module.cxx native/Shapes.cxx native/Statistics.cxx native/Thresholds.cxx)
 target_link_libraries(_native PRIVATE WrappedTypes CudaIntensity::Filters CudaIntensityRecipes)
 set_target_properties(_native PROPERTIES INSTALL_RPATH "$ORIGIN;$ORIGIN/../itk")
 # ITK's loader must know the twins' names without loading anything, so they are copied from the one list.

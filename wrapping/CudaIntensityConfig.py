@@ -16,5 +16,9 @@ depends = (
     "ITKImageIntensity",
     "ITKThresholding",
     "ITKBiasCorrection",
+    "ITKSmoothing",
+    "ITKBinaryMathematicalMorphology",
+    "ITKLabelMap",
+    "ITKConnectedComponents",
 )
 templates = tuple((f"Cuda{name}", f"itk::Cuda{name}", f"Cuda{name}", True) for name in TWINS)

@@ -142,6 +142,13 @@ public:
     });
   }
 
+  /** One pass, which reads `region` and fills all that Allocate found. */
+  void
+  MapFrom(const Region & region, const MapOperation & operation)
+  {
+    this->ForEach({ region }, [&](const Region &, cudaintensity::Pixels & pixels) { operation(pixels, m_Output); });
+  }
+
   /** What Map wrote, bound to the executor in whose memory it is. */
   [[nodiscard]] cudaintensity::Pixels
   Results() const

@@ -2,7 +2,8 @@
 # `scope` is BUILD_INTERFACE in our own build, and 1 for the installed package, which finds its user's ITK.
 function(cudaintensity_use_itk target scope)
   find_package(ITK REQUIRED COMPONENTS ITKCommon ITKStatistics ITKThresholding ITKImageStatistics ITKImageIntensity
-                                       ITKImageFilterBase ITKBiasCorrection)
+                                       ITKImageFilterBase ITKBiasCorrection ITKSmoothing
+                                       ITKBinaryMathematicalMorphology ITKLabelMap ITKConnectedComponents)
   if(ITK_VERSION VERSION_LESS 5.4)
     message(FATAL_ERROR "CudaIntensity needs ITK 5.4 or later, and found ${ITK_VERSION} in ${ITK_DIR}.")
   endif()

@@ -25,7 +25,8 @@ if(CudaIntensity_ITK_IS_SHARED AND PROJECT_IS_TOP_LEVEL)
   file(GENERATE OUTPUT configuration/PluginConfiguration.h CONTENT "\
 #define ITK_COMMON \"$<TARGET_SONAME_FILE_NAME:ITKCommon>\"
 #define ITK_SYSTEM \"$<TARGET_SONAME_FILE_NAME:itksys>\"
-#define ITK_STATISTICS \"$<TARGET_SONAME_FILE_NAME:ITKStatistics>\"
+#define ITK_MODULES \"$<TARGET_SONAME_FILE_NAME:ITKStatistics>\", \"$<TARGET_SONAME_FILE_NAME:ITKSmoothing>\", \
+\"$<TARGET_SONAME_FILE_NAME:ITKLabelMap>\"
 #define ITK_TABLES ${tables}
 #define FILTERS \"$<TARGET_FILE_NAME:CudaIntensity>\"
 ")

@@ -1,6 +1,7 @@
 #ifndef cudaintensity_CommonTypes_h
 #define cudaintensity_CommonTypes_h
 
+#include "itkBinaryBallStructuringElement.h"
 #include "itkCudaOverrideList.h"
 
 namespace itk::CudaDetail
@@ -76,6 +77,45 @@ OverrideCorrections(CudaOverrideList & list)
                 CudaCorrectingTwins<Doubles, Doubles, Bytes>>();
 }
 
+/** Smoothing, morphology and labelling. SimpleITK's kernels are flat, and ANTs' are balls of its float pixels. */
+template <unsigned int VDimension>
+void
+OverrideShapes(CudaOverrideList & list)
+{
+  using Bytes = Image<unsigned char, VDimension>;
+  using Shorts = Image<short, VDimension>;
+  using Words = Image<unsigned short, VDimension>;
+  using Integers = Image<int, VDimension>;
+  using Labels = Image<unsigned int, VDimension>;
+  using WideLabels = Image<unsigned long, VDimension>;
+  using Floats = Image<float, VDimension>;
+  list.Override<CudaSmoothingTwins<Bytes>,
+                CudaSmoothingTwins<Shorts>,
+                CudaSmoothingTwins<Words>,
+                CudaSmoothingTwins<Floats>,
+                CudaSmoothingTwins<Image<double, VDimension>>>();
+  list.Override<CudaSmoothingRecursiveGaussianImageFilter<Bytes, Floats>,
+                CudaSmoothingRecursiveGaussianImageFilter<Shorts, Floats>,
+                CudaSmoothingRecursiveGaussianImageFilter<Words, Floats>>();
+  list.Override<CudaMorphologyTwins<Bytes>,
+                CudaMorphologyTwins<Shorts>,
+                CudaMorphologyTwins<Words>,
+                CudaMorphologyTwins<Bytes, BinaryBallStructuringElement<unsigned char, VDimension>>,
+                CudaMorphologyTwins<Floats, BinaryBallStructuringElement<float, VDimension>>>();
+  list.Override<CudaObjectTwins<Bytes, Labels>, CudaObjectTwins<Shorts, Shorts>, CudaObjectTwins<Words, Words>>();
+  list.Override<CudaConnectedComponentImageFilter<Bytes, Words>,
+                CudaConnectedComponentImageFilter<Bytes, WideLabels>,
+                CudaConnectedComponentImageFilter<Shorts, Labels, Bytes>,
+                CudaConnectedComponentImageFilter<Words, Labels, Bytes>,
+                CudaRelabelComponentImageFilter<WideLabels, WideLabels>>();
+  // ITK's own filters and ANTs label images that are labels already.
+  list.Override<CudaConnectedComponentImageFilter<Labels, Labels>,
+                CudaConnectedComponentImageFilter<Integers, Integers>,
+                CudaConnectedComponentImageFilter<WideLabels, WideLabels>,
+                CudaRelabelComponentImageFilter<Integers, Floats>,
+                CudaRelabelComponentImageFilter<WideLabels, Floats>>();
+}
+
 template <typename... TPixels>
 struct PixelTypes
 {
@@ -124,6 +164,12 @@ extern template void
 OverrideLabels<3>(CudaOverrideList &);
 extern template void
 OverrideLabels<4>(CudaOverrideList &);
+extern template void
+OverrideShapes<2>(CudaOverrideList &);
+extern template void
+OverrideShapes<3>(CudaOverrideList &);
+extern template void
+OverrideShapes<4>(CudaOverrideList &);
 
 } // namespace itk::CudaDetail
 

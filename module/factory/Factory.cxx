@@ -10,7 +10,7 @@ template <unsigned int... VDimensions>
 void
 OverrideDimensions(CudaOverrideList & list)
 {
-  ((OverrideImages<VDimensions>(list), OverrideLabels<VDimensions>(list)), ...);
+  ((OverrideImages<VDimensions>(list), OverrideLabels<VDimensions>(list), OverrideShapes<VDimensions>(list)), ...);
 }
 
 } // namespace CudaDetail

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* ITK_COMMON, ITK_SYSTEM and ITK_STATISTICS are the names of ITK's libraries, FILTERS the name of ours, and ITK_TABLES
+/* ITK_COMMON, ITK_SYSTEM and ITK_MODULES are the names of ITK's libraries, FILTERS the name of ours, and ITK_TABLES
  * the sizes of some of ITK's virtual tables. */
 #include "PluginConfiguration.h"
 
@@ -126,8 +126,15 @@ ResolveLoad(void)
     return Decline("it was built for an ITK with other options than ", caller->l_name);
   }
   // The rest of ITK must come from the caller's copy, and not from the one that the filters were linked with.
-  void * filters =
-    OpenBeside(caller, ITK_STATISTICS) != NULL ? OpenBeside(FileAt((const void *)FileAt), "../" FILTERS) : NULL;
+  const char * const modules[] = { ITK_MODULES };
+  for (size_t i = 0; i < sizeof(modules) / sizeof(*modules); ++i)
+  {
+    if (OpenBeside(caller, modules[i]) == NULL)
+    {
+      return Decline("its filters do not load: ", dlerror());
+    }
+  }
+  void *     filters = OpenBeside(FileAt((const void *)FileAt), "../" FILTERS);
   const Load load = filters != NULL ? (Load)dlsym(filters, "CudaIntensityCommonFactory") : NULL;
   if (load == NULL)
   {

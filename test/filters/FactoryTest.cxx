@@ -41,6 +41,9 @@ CommonTypesAreSwapped()
          IsSwapped<itk::MaskImageFilter<Floats, Floats>>() &&
          IsSwapped<itk::RescaleIntensityImageFilter<Floats, itk::Image<short, 3>>>() &&
          IsSwapped<itk::HistogramMatchingImageFilter<Floats, Floats>>() &&
+         IsSwapped<itk::MedianImageFilter<Floats, Floats>>() &&
+         IsSwapped<itk::BinaryMorphologicalClosingImageFilter<Bytes, Bytes, itk::FlatStructuringElement<3>>>() &&
+         IsSwapped<itk::ConnectedComponentImageFilter<Bytes, itk::Image<unsigned int, 3>>>() &&
          IsSwapped<itk::N4BiasFieldCorrectionImageFilter<Floats, Floats>>();
 }
 

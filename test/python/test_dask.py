@@ -201,6 +201,17 @@ def test_the_work_of_building_graphs_grows_with_the_number_of_chunks():
     assert calls(800) < 9 * calls(100)
 
 
+def assert_same_objects(lazy, a):
+    def job(array):
+        labels = ci.label(ci.fill_holes(ci.opening(ci.segment(ci.median(array)), (0, 0, 1))), min_size=2)
+        return labels, ci.measure(labels, array)
+
+    (labels, table), (expected, expected_table) = job(lazy), job(a)
+    assert expected.max() > 1
+    assert np.array_equal(labels.compute(), expected)
+    assert np.array_equal(table["mean"], expected_table["mean"])
+
+
 def test_every_function_works_with_query_planning():
     program = """
 import dask.array as da, distributed, test_dask as t
@@ -212,6 +223,7 @@ for x in (lazy, (lazy * 2).rechunk(20)[1:], (lazy + 1).persist()):
 for axis in (None, 1, (1, 2)):
     t.assert_same_in_every_function(lazy, a, mask, da.from_array(mask, 7), axis)
 t.assert_same_in_every_function(t.zarr.array(a, chunks=(4, 16, 21)), a, mask)
+t.assert_same_objects(lazy, a)
 t.assert_slices_read_only_their_chunks(t.Path(), "threads")
 with distributed.Client(processes=False, dashboard_address=None) as client:
     t.assert_slices_read_only_their_chunks(t.Path(), client)
@@ -432,6 +444,10 @@ def test_a_zarr_array_larger_than_the_workers_memory_is_thresholded(client, tmp_
     lazy = da.from_zarr(str(tmp_path / "big.zarr"))
     expected = ci.threshold(whole)
     assert ci.segment(lazy).sum().compute() == (tile > expected).sum() * (whole.size // tile.size)
+
+
+def test_objects_are_stitched_on_the_cluster(client):
+    assert_same_objects(da.from_array(scan(), 16).persist(), scan())
 
 
 def test_a_persisted_array_is_read_again_in_each_pass(client):

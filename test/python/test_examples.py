@@ -10,7 +10,7 @@ from samples import scan
 EXAMPLES = Path(__file__).parents[2] / "examples/python"
 
 
-@pytest.mark.parametrize("name", ["arrays.py", "out_of_core.py"])
+@pytest.mark.parametrize("name", ["arrays.py", "objects.py", "out_of_core.py"])
 def test_an_example_passes_its_own_checks(name):
     assert runpy.run_path(EXAMPLES / name)["bright"].any()
 

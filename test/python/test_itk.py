@@ -16,6 +16,8 @@ from samples import scan
 import cudaintensity as ci
 
 METHODS = [name for name in TWINS if name.removesuffix("ThresholdImageFilter").lower() in ci.METHODS]
+#: A build that is only for tests has every type in 3-D, and may have only uint8 in the other dimensions.
+HAS_ALL_TYPES = (itk.Image[itk.F, 2],) in itk.CudaMinimumMaximumImageFilter.keys()  # noqa: SIM118
 
 
 def image(dtype="float32", dimension=3):
@@ -37,6 +39,8 @@ def counts(histogram):
 def test_every_type_of_the_twin_is_there(name):
     ours, twin = getattr(itk, f"Cuda{name}"), getattr(itk, name)
     for key, twin_class in twin.items():
+        if not twin_class.__name__.endswith("3") and not HAS_ALL_TYPES:
+            continue
         if key[0].__name__.startswith(("itkImageCF", "itkImageCD")):
             continue
         if name.startswith("Masked") and not key[1].__name__.startswith("itkImageUC"):
@@ -49,15 +53,39 @@ def test_every_type_of_the_twin_is_there(name):
             continue
         if name.startswith("N4") and key[2] is not key[0] and not key[2].__name__.startswith("itkImageF"):
             continue
+        if name.startswith("Connected") and not re.match(r"itkImage(UC|SS|US)", key[0].__name__):
+            continue
         made = ours[key].New()
         assert isinstance(made, twin_class)
         assert made.GetNameOfClass() == f"Cuda{name}"
     assert twin.values()[0].New().GetNameOfClass() == name
 
 
+@pytest.mark.parametrize(("dtype", "dimension"), [("uint8", 2), ("int16", 3)])
+def test_smoothing_cleaning_and_labelling_are_the_twins(dtype, dimension):
+    def both(name, source, **settings):
+        ours, twin = (getattr(itk, each + "ImageFilter").New(source, **settings) for each in (f"Cuda{name}", name))
+        assert np.array_equal(pixels(ours), pixels(twin)), name
+        return ours, twin
+
+    source = image(dtype, dimension)
+    both("Median", source, radius=2)
+    both("DiscreteGaussian", source, variance=1.0)
+    both("SmoothingRecursiveGaussian", source, sigma=0.7)
+    mask = itk.otsu_threshold_image_filter(source, inside_value=1)
+    for name in ("BinaryDilate", "BinaryErode", "BinaryMorphologicalOpening", "BinaryMorphologicalClosing"):
+        both(name, mask, kernel=itk.FlatStructuringElement[dimension].Cross(1), foreground_value=1)
+    both("BinaryFillhole", mask, foreground_value=1)
+    components, twin = both("ConnectedComponent", mask)
+    assert components.GetObjectCount() == twin.GetObjectCount() > 1
+    ours, twin = both("RelabelComponent", components.GetOutput(), minimum_object_size=2)
+    assert ours.GetNumberOfObjects() == twin.GetNumberOfObjects()
+    assert ours.GetSizeOfObjectInPixels(1) == twin.GetSizeOfObjectInPixels(1) > 0
+
+
 @pytest.mark.parametrize("name", METHODS)
 @pytest.mark.parametrize(
-    ("dtype", "dimension"), [("uint8", 2), ("int16", 3), ("uint16", 2), ("float32", 3), ("float64", 4)]
+    ("dtype", "dimension"), [("uint8", 2), ("int16", 3), ("uint16", 3), ("float32", 3), ("float64", 3), ("uint8", 4)]
 )
 def test_thresholds_are_the_twins(name, dtype, dimension):
     source = image(dtype, dimension)
@@ -71,7 +99,7 @@ def test_thresholds_are_the_twins(name, dtype, dimension):
     )
 
 
-@pytest.mark.parametrize(("dtype", "dimension"), [("uint8", 2), ("int16", 3), ("float32", 3), ("float64", 4)])
+@pytest.mark.parametrize(("dtype", "dimension"), [("uint8", 2), ("int16", 3), ("float32", 3), ("float64", 3)])
 def test_intensity_filters_are_the_twins(dtype, dimension):
     source = image(dtype, dimension)
     to_bytes = {"ttype": (type(source), itk.Image[itk.UC, dimension])}
@@ -131,7 +159,7 @@ def test_extrema_are_the_twins():
 
 @pytest.mark.parametrize("components", [1, 3])
 def test_a_histograms_size_can_be_a_keyword(components):
-    source = itk.image_from_array(scan("uint8", (20, 30, components)).squeeze(), is_vector=components > 1)
+    source = itk.image_from_array(scan("uint8", (2, 20, 30, components)).squeeze(), is_vector=components > 1)
     twin = itk.ImageToHistogramFilter.New(source)
     twin.SetHistogramSize([8] * components)
     twin.SetHistogramBinMaximum([99.5] * components)
@@ -219,9 +247,9 @@ import cudaintensity, numpy
 cudaintensity.threshold(numpy.arange(9.0), "yen")
 cudaintensity.accelerate_itk()
 import itk
-print(itk.ImageToHistogramFilter.IF2.New().GetNameOfClass())
+print(itk.ImageToHistogramFilter.IF3.New().GetNameOfClass())
 cudaintensity.accelerate_itk(False)
-print(itk.ImageToHistogramFilter.IF2.New().GetNameOfClass())
+print(itk.ImageToHistogramFilter.IF3.New().GetNameOfClass())
 """
     printed = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert printed.split() == ["CudaImageToHistogramFilter", "ImageToHistogramFilter"]
@@ -240,7 +268,7 @@ def test_a_colour_image_counts_as_its_luminance(components):
 
 def test_no_warning_of_itks_calculators_is_printed(capfd):
     # On these pixels, ITK's own Li and Kittler-Illingworth both warn.
-    a = np.full((9, 9), 0.25, "float32")
+    a = np.full((3, 3, 9), 0.25, "float32")
     for name in ("li", "kittler_illingworth"):
         getattr(itk, f"cuda_{name}_threshold_image_filter")(a)
         assert ci.threshold(a, name.replace("_", ""), 16) == 0.25

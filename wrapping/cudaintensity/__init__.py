@@ -1,4 +1,4 @@
-"""Statistics, percentiles, histograms, automatic thresholds, logarithms and bias correction of arrays, on the GPU.
+"""Statistics, thresholds, smoothing, morphology, labels and bias correction of arrays, on the GPU.
 
 The functions take NumPy, CuPy, PyTorch and Dask arrays, and anything else with DLPack or
 ``__cuda_array_interface__``. The ITK filters are in the ``itk`` package, as ``itk.CudaOtsuThresholdImageFilter`` and
@@ -31,6 +31,7 @@ from ._native import (
 )
 from ._native import methods as METHODS
 from ._native import version as __version__
+from ._shapes import closing, dilate, erode, fill_holes, gaussian, label, measure, median, opening
 
 __all__ = [
     "METHODS",
@@ -38,11 +39,20 @@ __all__ = [
     "Statistics",
     "__version__",
     "accelerate_itk",
+    "closing",
     "correct_bias",
+    "dilate",
+    "erode",
+    "fill_holes",
+    "gaussian",
     "gpu_memory_usage",
     "histogram",
+    "label",
     "log",
+    "measure",
+    "median",
     "minmax",
+    "opening",
     "percentile",
     "release_gpu_memory",
     "reset_transfer_counters",

@@ -231,11 +231,15 @@ class Chunked:
         chunks = [cut if axis in self.batch else (1,) * len(cut) for axis, cut in enumerate(self.array.chunks)]
         task = partial(_measure_pieces, measure, self.batch, self.dtype)
         parts = da.map_blocks(task, self.array, self.mask, known, chunks=chunks, meta=meta)
-        if self._split:
-            join = partial(_merge_pieces, merge)
-            options = {"axis": tuple(self._split), "keepdims": True, "split_every": _FAN_IN}
-            parts = da.reduction(parts, _unchanged, join, dtype=object, meta=meta, **options)
+        parts = self.merged(parts, merge)
         return da.map_blocks(partial(_finish_items, finish), parts, known, meta=meta) if finish else parts
+
+    def merged(self, parts: Any, merge: Callable[[list[Any]], Any]) -> Any:
+        """Joins the objects of each item's pieces, a few at a time."""
+        if not self._split:
+            return parts
+        options = {"axis": tuple(self._split), "keepdims": True, "split_every": _FAN_IN, "meta": objects(parts.ndim)}
+        return da.reduction(parts, _unchanged, partial(_merge_pieces, merge), dtype=object, **options)
 
     def compute_whole_items(self, function: Callable[[Any, Any], Any]) -> tuple[Any, ...]:
         """Computes ``function(chunk, mask)``, which gives arrays whose first axes are the batch's, and joins them."""

@@ -30,7 +30,7 @@ def _backend(array: Any, mask: Any) -> Any:
     return import_module("._dask", __package__) if lazy or stored else _memory
 
 
-def _prepare(a: Any, mask: Any = None, axis: Axes | None = None) -> tuple[Any, Any, Any, Any]:
+def prepare(a: Any, mask: Any = None, axis: Axes | None = None) -> tuple[Any, Any, Any, Any]:
     """The module that does the work, the bare array and mask, and the numbers of the axes."""
     array = a.data if _xarray.is_labelled(a) else _colour.luminance(a) if _colour.is_colour(a) else a
     if mask is not None:
@@ -91,7 +91,7 @@ def threshold(
         of an item with nothing in it is NaN, or the integer type's greatest value. With ``classes``, a float64 array
         whose last axis has the thresholds in order.
     """
-    backend, array, mask, axes = _prepare(a, mask, axis)
+    backend, array, mask, axes = prepare(a, mask, axis)
     values, outliers = backend.threshold(array, mask, axes, _settings(method, bins, range, classes))
     values = _xarray.per_item(values, a, axes, *(() if classes is None else ("threshold",)))
     return (values, _xarray.per_item(outliers, a, axes)) if return_outliers else values
@@ -114,7 +114,7 @@ def segment(
     """
     if invert and classes is not None:
         raise ValueError("invert is for a mask, and cannot be used with classes")
-    backend, array, mask, axes = _prepare(a, mask, axis)
+    backend, array, mask, axes = prepare(a, mask, axis)
     settings = _settings(method, bins, range, classes)
     return _xarray.per_pixel(backend.segment(array, mask, axes, settings, bool(invert)), a)
 
@@ -128,9 +128,9 @@ def histogram(
     minimum and maximum, with a margin of a hundredth of a bin above. ``mask`` and ``axis`` are as in ``threshold``.
     Each item of a batch has its own counts and edges, on the last axis.
     """
-    backend, array, mask, axes = _prepare(a, mask, axis)
-    counts, edges = backend.histogram(array, mask, axes, _settings("otsu", bins, range))
-    return _xarray.per_item(counts, a, axes, "bin"), _xarray.per_item(edges, a, axes, "edge")
+    backend, array, mask, axes = prepare(a, mask, axis)
+    found, edges = backend.histogram(array, mask, axes, _settings("otsu", bins, range))
+    return _xarray.per_item(found, a, axes, "bin"), _xarray.per_item(edges, a, axes, "edge")
 
 
 def minmax(a: Any, mask: Any = None, axis: Axes | None = None) -> tuple[Any, Any]:
@@ -139,7 +139,7 @@ def minmax(a: Any, mask: Any = None, axis: Axes | None = None) -> tuple[Any, Any
     ``mask`` and ``axis`` are as in ``threshold``. A batch gives two arrays, in which an item with no pixels has NaN, or
     for integers a minimum that is above its maximum.
     """
-    backend, array, mask, axes = _prepare(a, mask, axis)
+    backend, array, mask, axes = prepare(a, mask, axis)
     if axes is not None and _memory.batch_axes(axes, len(backend.describe(array)[0])):
         least, greatest = backend.item_extrema(array, mask, axes)
         return _xarray.per_item(least, a, axes), _xarray.per_item(greatest, a, axes)
@@ -170,7 +170,7 @@ def statistics(a: Any, mask: Any = None, axis: Axes | None = None) -> Statistics
     The sums are exact, so the result is the same on the host and the GPU, and for any chunks. ``mask`` and ``axis`` are
     as in ``threshold``. An item of a batch that has no pixels has the extrema that ``minmax`` gives it, and a NaN mean.
     """
-    backend, array, mask, axes = _prepare(a, mask, axis)
+    backend, array, mask, axes = prepare(a, mask, axis)
     return Statistics(*(_xarray.per_item(each, a, axes) for each in backend.statistics(array, mask, axes)))
 
 
@@ -191,7 +191,7 @@ def percentile(a: Any, q: Any, mask: Any = None, axis: Axes | None = None) -> An
     if given.dtype.kind not in "iuf" or given.ndim > 1:
         raise TypeError(f"q must be a number from 0 to 100, or a sequence of them, not {q!r}")
     percents = given.astype(float)
-    backend, array, mask, axes = _prepare(a, mask, axis)
+    backend, array, mask, axes = prepare(a, mask, axis)
     return _xarray.per_percent(backend.percentile(array, mask, axes, percents), a, axes, percents)
 
 
@@ -200,16 +200,16 @@ def to_device(a: Any) -> Any:
 
     It is ``a`` itself if that is a ``DeviceArray`` already, or if the functions would run on the host anyway.
     """
-    return _memory.to_device(_prepare(a)[1], _native.upload_device(), a)
+    return _memory.to_device(prepare(a)[1], _native.upload_device(), a)
 
 
 def log(a: Any) -> Any:
     """The natural logarithm, as an array of ``a``'s kind: float64 for float64, and otherwise float32."""
-    backend, array, _, _ = _prepare(a)
+    backend, array, _, _ = prepare(a)
     return _xarray.per_pixel(backend.log(array), a)
 
 
-def _counts(name: str, values: Any) -> list[int]:
+def counts(name: str, values: Any) -> list[int]:
     """One whole number, or a sequence of them."""
     given = np.asarray(values)
     if given.ndim > 1 or (given.size > 0 and given.dtype.kind not in "iu"):
@@ -252,18 +252,18 @@ def correct_bias(
     Returns:
         An array of ``a``'s kind: float64 for float64, and otherwise float32.
     """
-    backend, array, mask, axes = _prepare(a, mask, axis)
+    backend, array, mask, axes = prepare(a, mask, axis)
     rank = len(backend.describe(array)[0])
     pooled = np.lib.array_utils.normalize_axis_tuple(tuple(range(rank)) if axes is None else axes, rank, "axis")
-    points = _counts("control_points", control_points) * (1 if np.ndim(control_points) else len(pooled))
+    points = counts("control_points", control_points) * (1 if np.ndim(control_points) else len(pooled))
     if len(points) != len(pooled):
         raise ValueError(f"control_points has {len(points)} numbers, but an image has {len(pooled)} axes")
     settings = BiasSettings(
-        _counts("iterations", iterations),
+        counts("iterations", iterations),
         float(convergence_threshold),
         [count for _, count in sorted(zip(pooled, points, strict=True))],
-        _counts("spline_order", [spline_order])[0],
-        _counts("bins", [bins])[0],
+        counts("spline_order", [spline_order])[0],
+        counts("bins", [bins])[0],
         float(fwhm),
         float(noise),
     )

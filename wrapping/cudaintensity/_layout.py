@@ -34,6 +34,10 @@ class Layout(NamedTuple):
         """Float16 as its bits, so that a copy does not widen it."""
         return self._replace(dtype="uint16") if self.dtype == "float16" else self
 
+    def as_mask(self) -> "Layout":
+        """Bools as their bytes, for work in which only zeros matter. That spares a check that each is 0 or 1."""
+        return self._replace(dtype="uint8") if self.dtype == "bool" else self
+
     def broadcast_to(self, shape: Sequence[int]) -> "Layout":
         """The same pixels, repeated along new axes and along axes of size 1. The shapes must allow that."""
         own = [0 if size == 1 else stride for size, stride in zip(self.shape, self.strides, strict=True)]

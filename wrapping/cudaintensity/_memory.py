@@ -59,10 +59,13 @@ def batch_axes(axis: Any, dimensions: int) -> list[int]:
 class Image:
     """An array and its mask, with the batch axes first and the others in the order of memory.
 
-    With ``shaped``, those keep their own order, for work whose result depends on it.
+    With ``shaped``, those keep their own order, for work whose result depends on it. With ``long_rows``, any of one
+    pixel come first, which changes no pixel's place in memory.
     """
 
-    def __init__(self, array: Any, mask: Any = None, axis: Any = None, shaped: bool = False) -> None:
+    def __init__(
+        self, array: Any, mask: Any = None, axis: Any = None, shaped: bool = False, long_rows: bool = False
+    ) -> None:
         self.source = operand(array)
         self.layout = self.source.layout
         self._selection = None if mask is None else operand(mask)
@@ -77,7 +80,8 @@ class Image:
         strides = self.layout.strides
         self.batch = batch_axes(axis, len(strides))
         pooled = [each for each in range(len(strides)) if each not in self.batch]
-        order = self.batch + (pooled if shaped else sorted(pooled, key=lambda each: -abs(strides[each])))
+        pooled = pooled if shaped else sorted(pooled, key=lambda each: -abs(strides[each]))
+        order = self.batch + sorted(pooled, key=lambda each: long_rows and self.layout.shape[each] > 1)
         self._order = None if order == sorted(order) else order
         if self._order:
             self.layout = self.layout.transposed(order)
@@ -86,6 +90,10 @@ class Image:
     @property
     def batch_shape(self) -> Sequence[int]:
         return self.layout.shape[: len(self.batch)]
+
+    def in_own_order(self, values: Sequence[Any]) -> Sequence[Any]:
+        """One value for each of the caller's axes, in the order of ``layout``."""
+        return [values[each] for each in self._order] if self._order else values
 
     def write(self, dtype: str, fill: Callable[[Layout], object]) -> Any:
         """A result for each pixel, of the caller's kind."""

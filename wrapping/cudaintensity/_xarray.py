@@ -23,19 +23,19 @@ def axis_numbers(array: Any, axis: Any) -> Any:
     return tuple(names.index(part) if isinstance(part, str) else part for part in parts)
 
 
-def aligned_mask(mask: Any, array: Any) -> Any:
+def aligned_mask(mask: Any, array: Any, role: str = "the mask") -> Any:
     """A labelled mask's pixels, in the order of the array's dimensions and coordinates, ready to broadcast."""
     if not is_labelled(array):
         return mask.data
     if extra := [str(name) for name in mask.dims if name not in array.dims]:
-        raise ValueError(f"the mask has dimensions that the array has not: {', '.join(extra)}")
+        raise ValueError(f"{role} has dimensions that the array has not: {', '.join(extra)}")
     for name in mask.dims:
         if name in mask.indexes and name in array.indexes and not mask.indexes[name].equals(array.indexes[name]):
             if not mask.indexes[name].is_unique:
-                raise ValueError(f"the mask cannot be aligned with the array: its coordinates along {name} repeat")
+                raise ValueError(f"{role} cannot be aligned with the array: its coordinates along {name} repeat")
             places = mask.indexes[name].get_indexer(array.indexes[name])
             if (places < 0).any():
-                raise ValueError(f"the mask has no pixels at {name} = {array.indexes[name][places < 0][0]}")
+                raise ValueError(f"{role} has no pixels at {name} = {array.indexes[name][places < 0][0]}")
             mask = mask.isel({name: places})
     mask = mask.transpose(*(name for name in array.dims if name in mask.dims))
     return mask.data[tuple(slice(None) if name in mask.dims else None for name in array.dims)]

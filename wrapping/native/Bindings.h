@@ -33,6 +33,14 @@ BindStatistics(nb::module_ & module);
 void
 BindBias(nb::module_ & module);
 
+/** Smoothing and morphology of arrays. */
+void
+BindShapes(nb::module_ & module);
+
+/** Labelling, hole filling and measuring of arrays, whole and in the steps that Dask runs apart. */
+void
+BindLabels(nb::module_ & module);
+
 /** DLPack, and GPU memory for results. */
 void
 BindExchange(nb::module_ & module);

@@ -84,6 +84,15 @@ ToNumpy(const std::vector<T> & values)
   return nb::ndarray<nb::numpy, TElement>(const_cast<T *>(values.data()), { values.size() }).cast(nb::rv_policy::copy);
 }
 
+/** One number for each of an array's axes, in the core's order. Axes that it lacks are `missing`. */
+inline Index
+ToIndex(const std::vector<std::ptrdiff_t> & numbers, std::ptrdiff_t missing = 0)
+{
+  Index index{ { missing, missing, missing, missing } };
+  std::copy_n(numbers.rbegin(), std::min<std::size_t>(numbers.size(), BoxAxes), index.along);
+  return index;
+}
+
 inline Options
 OptionsFor(Affinity affinity, bool reuse = false)
 {

@@ -42,6 +42,8 @@ NB_MODULE(_native, module) // NOLINT(performance-unnecessary-value-param)
   BindThresholds(module);
   BindStatistics(module);
   BindBias(module);
+  BindShapes(module);
+  BindLabels(module);
   BindExchange(module);
 
   module.attr("version") = Version();

@@ -49,9 +49,20 @@ OverridePixelType(itk::CudaOverrideList & list)
                 itk::CudaCorrectingTwins<Input, Input, Bytes>,
                 itk::CudaCorrectingTwins<Input, Floats, Bytes>,
                 itk::CudaBinaryThresholdImageFilter<Input, Bytes>>();
+  list.Override<itk::CudaSmoothingTwins<Input>, itk::CudaMorphologyTwins<Input>>();
   if constexpr (std::is_floating_point_v<TPixel>)
   {
     list.Override<itk::CudaSameTypeTwins<Input>, itk::CudaBinaryThresholdImageFilter<Input, Floats>>();
+  }
+  else
+  {
+    using Wide = itk::Image<unsigned long, VDimension>;
+    list.Override<itk::CudaBinaryFillholeImageFilter<Input>,
+                  itk::CudaConnectedComponentImageFilter<Input, Wide>,
+                  itk::CudaConnectedComponentImageFilter<Input, itk::Image<short, VDimension>>,
+                  itk::CudaConnectedComponentImageFilter<Input, itk::Image<unsigned short, VDimension>>,
+                  itk::CudaRelabelComponentImageFilter<Input, Input>,
+                  itk::CudaRelabelComponentImageFilter<Wide, Input>>();
   }
   OverrideHistograms<Input, itk::VectorImage<TPixel, VDimension>>(list);
 }
@@ -69,6 +80,7 @@ void
 OverrideDimension(itk::CudaOverrideList & list)
 {
   OverridePixelType<unsigned char, VDimension>(list);
+#ifndef CUDAINTENSITY_BYTES_ONLY // A build that is only for tests sets this for some dimensions.
   OverridePixelType<short, VDimension>(list);
   OverridePixelType<unsigned short, VDimension>(list);
   OverridePixelType<float, VDimension>(list);
@@ -76,6 +88,7 @@ OverrideDimension(itk::CudaOverrideList & list)
   OverrideVectors<VDimension, 2, 3, 4>(list);
   OverrideHistograms<itk::Image<itk::RGBPixel<unsigned char>, VDimension>,
                      itk::Image<itk::RGBAPixel<unsigned char>, VDimension>>(list);
+#endif
 }
 
 // Each is compiled in a file of its own, so that they build in parallel.
