@@ -160,7 +160,9 @@ TEST_F(Results, JsonHasTheOptionsAndTheShareOfThePixelsThatCounted)
     Words      words{ "threshold", "in.mha", "--method", "Li", "--mask", "mask.mha", "--range", "0", "10" };
     const Json result = Succeed(words);
     EXPECT_EQ(result["options"], Json::parse(R"({"method": "li", "value": null, "classes": null, "invert": false,
-      "per_frame": false, "bins": null, "range": [0, 10], "mask": "mask.mha", "channel": null, "series": null})"));
+      "per_frame": false, "bins": null, "range": [0, 10], "mask": "mask.mha", "channel": null, "series": null,
+      "median": null, "smooth": null, "open": null, "close": null, "fill_holes": false, "min_size": null,
+      "largest": null, "labels": false, "fully_connected": false})"));
     EXPECT_EQ(result["counted"], 4);
     EXPECT_EQ(result["minimum"], -3000);
     EXPECT_EQ(result["foreground_fraction"], 0.3);
@@ -371,6 +373,8 @@ TEST_F(Results, TheDemoAgreesWithItkAndWritesItsPhantom)
 {
   const Json demo = Succeed({ "demo", "phantom.nii.gz", "--size", "48" });
   EXPECT_EQ(demo["agree"], true);
+  EXPECT_EQ(demo["head_mask"]["agree"], true);
+  EXPECT_GT(demo["head_mask"]["pixels"], 10000);
   EXPECT_EQ(Succeed({ "threshold", "phantom.nii.gz", "--bins", "256" })["threshold"], demo["itk"]["threshold"]);
 }
 

@@ -27,6 +27,7 @@ constexpr const char * ThresholdExamples = R"(Examples:
   itk-cuda threshold dicom/ bone.nrrd --range -200 3000 --surface bone.stl
   itk-cuda threshold head.mha -o tissues.mha --classes 4 --mask brain.mha
   itk-cuda threshold cells.tif --channel 1 --method all
+  itk-cuda threshold cells.tif labels.tif --smooth 1.5 --fill-holes --min-size 50 --labels --table cells.csv
   itk-cuda threshold movie.tif masks.tif --per-frame
   itk-cuda threshold slices/ masks/ --memory 512M
   itk-cuda threshold scans/*.nii.gz --output-dir masks --json)";
@@ -155,6 +156,31 @@ AddBinning(CLI::App & verb, Arguments & arguments, const char * binsHelp)
 }
 
 void
+AddObjectSteps(CLI::App & verb, ObjectSteps & steps)
+{
+  AddNumber(verb, "--median", steps.median, "First take the median of the box of this radius, in pixels")
+    ->type_name("R");
+  verb
+    .add_option("--smooth", steps.sigma, "Then blur with a Gaussian, whose sigma is in the unit of the file's spacing")
+    ->type_name("SIGMA")
+    ->check(CLI::Validator(CheckFinite, ""));
+  for (CLI::Option * option :
+       { AddNumber(verb, "--open", steps.open, "Remove what a ball of this radius, in pixels, does not fit in")
+           ->type_name("R"),
+         AddNumber(verb, "--close", steps.close, "Then fill the gaps that such a ball does not fit in")->type_name("R"),
+         verb.add_flag("--fill-holes", steps.fillsHoles, "Then fill the background that does not reach the border"),
+         AddNumber(verb, "--min-size", steps.minimumSize, "Then drop the objects that have fewer pixels"),
+         AddNumber(verb, "--largest", steps.largest, "Keep only this many objects"),
+         verb.add_flag(
+           "--labels", steps.writesLabels, "Number the objects from 1, largest first, and write those numbers"),
+         verb.add_flag("--fully-connected", steps.fully, "Pixels that share only an edge or a corner are one object"),
+         AddText(verb, "--table", "FILE", steps.table, "Write a row for each object: .csv") })
+  {
+    option->excludes("--classes");
+  }
+}
+
+void
 AddThreshold(CLI::App & app, Arguments & arguments)
 {
   CLI::App & verb = AddVerb(
@@ -172,6 +198,7 @@ AddThreshold(CLI::App & app, Arguments & arguments)
     ->type_name("V")
     ->check(CLI::Validator(CheckFinite, ""))
     ->excludes("--method", "--bins", "--range", "--classes");
+  AddObjectSteps(verb, arguments.steps);
   AddText(verb, "--preview", "FILE", arguments.picture, "Draw the slices, mask and histogram: .png, .pdf or .svg");
   AddText(verb, "--surface", "FILE", arguments.surface, "Write the mask's surface, in physical coordinates: .stl");
 }
@@ -264,7 +291,7 @@ AddOtherVerbs(CLI::App & app, Arguments & arguments)
                             arguments,
                             Verb::Demo,
                             "demo",
-                            "Time ITK's Otsu filter and ours on a phantom, and compare their results",
+                            "Time Otsu and a whole job with ITK's filters and with ours, and compare their results",
                             "Example:\n  itk-cuda demo phantom.nii.gz --size 512");
   demo.add_option("file", arguments.files, "Also write the phantom, to this new file")
     ->type_name("FILE")
@@ -280,7 +307,7 @@ std::variant<Arguments, int>
 Parse(int argc, char ** argv)
 {
   Arguments arguments;
-  CLI::App app("Statistics, histograms, thresholds, logarithms and bias correction of images, on the GPU.", "itk-cuda");
+  CLI::App  app("Statistics, thresholds, objects, logarithms and bias correction of images, on the GPU.", "itk-cuda");
   app.set_version_flag("--version", std::string("itk-cuda ") + Version());
   app.require_subcommand(0, 1)->footer(Examples);
   app.get_formatter()->enable_footer_formatting(false);

@@ -21,6 +21,34 @@ enum class Verb : std::uint8_t
   Demo
 };
 
+/** The steps of `threshold` before and after the threshold itself, in their order. A radius or a sigma of 0 is none. */
+struct ObjectSteps
+{
+  unsigned int                 median = 0;
+  double                       sigma = 0;
+  unsigned int                 open = 0;
+  unsigned int                 close = 0;
+  bool                         fillsHoles = false;
+  std::optional<std::uint64_t> minimumSize;
+  std::optional<std::uint64_t> largest;
+  bool                         writesLabels = false;
+  bool                         fully = false;
+  std::string                  table;
+
+  /** Whether the mask's components are needed. */
+  [[nodiscard]] bool
+  FindsObjects() const
+  {
+    return minimumSize || largest || writesLabels || !table.empty();
+  }
+
+  [[nodiscard]] bool
+  Any() const
+  {
+    return median > 0 || sigma != 0 || open > 0 || close > 0 || fillsHoles || FindsObjects();
+  }
+};
+
 /** The command line. `itk-cuda --help` says what each part means. */
 struct Arguments
 {
@@ -38,6 +66,7 @@ struct Arguments
 
   recipes::Request            request;
   BiasSettings                bias;
+  ObjectSteps                 steps;
   std::vector<double>         percents;
   std::optional<Number>       value;
   std::optional<unsigned int> channel;

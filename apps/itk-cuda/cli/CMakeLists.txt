@@ -8,7 +8,7 @@ target_link_libraries(itk-cuda PRIVATE CudaIntensityIo CudaIntensityPreview Cuda
 target_link_options(itk-cuda PRIVATE LINKER:--as-needed)
 
 # Only these touch pixels. The demo is among them so that ITK's filter is timed fairly.
-set(hot Demo.cxx Phantom.cxx Threshold.cxx)
+set(hot Demo.cxx HeadMask.cxx Phantom.cxx Threshold.cxx)
 list(TRANSFORM hot PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 list(REMOVE_ITEM sources ${hot})
 set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O0)

@@ -48,7 +48,7 @@ RunCorrect(const Work & work)
     work.source.ShowFraction("correcting", static_cast<std::size_t>(fraction * static_cast<double>(count)));
   };
   work.ForEachFrame([&](std::size_t index) {
-    const auto [image, mask] = work.source.ReadWhole();
+    const auto [image, mask] = work.source.ReadShaped(work.source.FrameShape());
     Pixels pixels(image, mask, options);
     work.report.corrections.push_back(recipes::Correct(pixels, correction, output, fieldOutput));
     work.report.executor =

@@ -1,5 +1,6 @@
 #include "Demo.h"
 
+#include "HeadMask.h"
 #include "Phantom.h"
 #include "Sink.h"
 #include "Terminal.h"
@@ -13,8 +14,6 @@ namespace cudaintensity::command
 namespace
 {
 
-using Volume = itk::Image<std::int16_t, 3>;
-using MaskVolume = itk::Image<std::uint8_t, 3>;
 using Otsu = itk::OtsuThresholdImageFilter<Volume, MaskVolume>;
 
 Comparison::Side
@@ -74,6 +73,7 @@ RunDemo(std::size_t size, const Job & job)
   const std::uint8_t * expected = theirs->GetOutput()->GetBufferPointer();
   comparison.agree = comparison.itk.threshold == comparison.ours.threshold &&
                      std::equal(expected, expected + size * size * size, ours->GetOutput()->GetBufferPointer());
+  comparison.job = CompareHeadMasks(phantom, ours->GetExecution());
   return comparison;
 }
 

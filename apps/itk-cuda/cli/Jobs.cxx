@@ -38,7 +38,9 @@ Expand(std::string pattern, const std::string & input, bool several)
 std::string
 OutputInFolder(const std::string & input, const Arguments & arguments)
 {
-  const PixelType   type = arguments.verb == Verb::Threshold ? PixelType::UInt8 : PixelType::Float32;
+  const PixelType   type = arguments.verb != Verb::Threshold ? PixelType::Float32
+                           : arguments.steps.writesLabels    ? PixelType::Int32
+                                                             : PixelType::UInt8;
   const std::string format = arguments.format.empty() ? io::ExtensionForResult(input, type) : arguments.format;
   return fs::path(arguments.outputFolder) /
          (NameOfInput(input) + (format.find_first_of("./") == 0 ? "" : ".") + format);
@@ -83,6 +85,14 @@ PairFiles(const Arguments & arguments)
 
 } // namespace
 
+std::string
+SharedTable(const std::vector<Job> & jobs, const Arguments & arguments)
+{
+  const std::string & table = arguments.steps.table;
+  const bool          isBatch = jobs.size() > 1 || !arguments.outputFolder.empty();
+  return isBatch && table.find("{}") == std::string::npos ? table : "";
+}
+
 std::vector<Job>
 PlanJobs(const Arguments & arguments)
 {
@@ -100,12 +110,21 @@ PlanJobs(const Arguments & arguments)
   {
     throw Error("--classes needs the method otsu, not all");
   }
+  if (arguments.allMethods && arguments.steps.Any())
+  {
+    throw Error("smoothing, cleaning and labelling need one method, not all");
+  }
+  if (arguments.steps.sigma < 0)
+  {
+    throw Error("--smooth takes a sigma, which cannot be negative, but is " + ToString(arguments.steps.sigma));
+  }
   std::vector<Job> jobs = PairFiles(arguments);
   for (Job & job : jobs)
   {
     job.picture = Expand(arguments.picture, job.input, jobs.size() > 1);
     job.field = Expand(arguments.field, job.input, jobs.size() > 1);
     job.surface = Expand(arguments.surface, job.input, jobs.size() > 1);
+    job.table = SharedTable(jobs, arguments).empty() ? Expand(arguments.steps.table, job.input, jobs.size() > 1) : "";
   }
   return jobs;
 }

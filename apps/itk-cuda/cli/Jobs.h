@@ -17,7 +17,13 @@ struct Job
   std::string picture{};
   std::string surface{};
   std::string field{};
+  /** Empty too if all the inputs share one table. */
+  std::string table{};
 };
+
+/** The table that has the rows of all these jobs, or an empty name. */
+std::string
+SharedTable(const std::vector<Job> & jobs, const Arguments & arguments);
 
 /** Pairs inputs with outputs. Throws if the arguments cannot work. */
 std::vector<Job>

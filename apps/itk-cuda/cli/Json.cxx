@@ -53,6 +53,17 @@ OptionsOf(const Arguments & arguments)
                 { "classes", OrNull(request.classes) },
                 { "invert", arguments.invert },
                 { "per_frame", arguments.perFrame } };
+    const ObjectSteps & steps = arguments.steps;
+    const auto          unlessZero = [](auto value) { return value == 0 ? Json() : Json(value); };
+    options.update({ { "median", unlessZero(steps.median) },
+                     { "smooth", unlessZero(steps.sigma) },
+                     { "open", unlessZero(steps.open) },
+                     { "close", unlessZero(steps.close) },
+                     { "fill_holes", steps.fillsHoles },
+                     { "min_size", OrNull(steps.minimumSize) },
+                     { "largest", OrNull(steps.largest) },
+                     { "labels", steps.writesLabels },
+                     { "fully_connected", steps.fully } });
   }
   if (const BiasSettings & bias = arguments.bias; arguments.verb == Verb::Correct)
   {
@@ -94,9 +105,10 @@ ExtremaOf(const Extrema & extrema, PixelType type)
 }
 
 Json
-OutcomeOf(const Outcome & outcome, const Frame & frame, PixelType type, const recipes::Request & request)
+OutcomeOf(const Outcome & outcome, const Frame & frame, PixelType type, const Arguments & arguments)
 {
-  Json object{ { "method", outcome.method } };
+  const recipes::Request & request = arguments.request;
+  Json                     object{ { "method", outcome.method } };
   if (!outcome.error.empty())
   {
     object["error"] = outcome.error;
@@ -108,8 +120,11 @@ OutcomeOf(const Outcome & outcome, const Frame & frame, PixelType type, const re
                                                                             : ToJson(thresholds[0], type);
   object["outliers"] = outcome.choice.outliers;
   object["foreground_fraction"] = Fraction(outcome.foreground, frame.pixels);
+  // After other steps, the foreground is no longer a part of the pixels that counted.
   object["counted_foreground_fraction"] =
-    Fraction(outcome.foreground - std::min(frame.foregroundBeyond, outcome.foreground), frame.counted);
+    arguments.steps.Any()
+      ? Json()
+      : Fraction(outcome.foreground - std::min(frame.foregroundBeyond, outcome.foreground), frame.counted);
   return object;
 }
 
@@ -119,8 +134,12 @@ FrameOf(const Frame & frame, PixelType type, const Arguments & arguments)
   Json object;
   for (const Outcome & outcome : frame.outcomes)
   {
-    const Json part = OutcomeOf(outcome, frame, type, arguments.request);
+    const Json part = OutcomeOf(outcome, frame, type, arguments);
     arguments.allMethods ? object["methods"].push_back(part) : object.update(part);
+  }
+  if (frame.objects)
+  {
+    object["objects"] = *frame.objects;
   }
   object["counted"] = frame.counted;
   object["separability"] = OrNull(frame.separability);

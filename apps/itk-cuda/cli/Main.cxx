@@ -2,6 +2,7 @@
 #include "Overwrites.h"
 #include "Shared.h"
 #include "Staging.h"
+#include "Table.h"
 #include "Terminal.h"
 #include "Verbs.h"
 #include "Workers.h"
@@ -14,19 +15,23 @@ namespace
 {
 
 void
-RunAndPrint(const Job & job, const Arguments & arguments, Printer & printer)
+RunAndPrint(const Job & job, const Arguments & arguments, Printer & printer, std::optional<SharedRows> & rows)
 {
   if (arguments.verb == Verb::Demo)
   {
     const Comparison comparison = RunDemo(arguments.phantomSize, job);
     printer.Print(comparison);
-    if (!comparison.agree)
+    if (!comparison.agree || !comparison.job.agree)
     {
-      throw Error("the two filters' results differ");
+      throw Error("our results and ITK's differ");
     }
     return;
   }
   const Report report = Run(job, arguments);
+  if (rows)
+  {
+    rows->Add(report.rows);
+  }
   ClearProgress();
   for (const std::string & note : report.notes)
   {
@@ -38,7 +43,7 @@ RunAndPrint(const Job & job, const Arguments & arguments, Printer & printer)
 void
 RemoveScratchOf(const Job & job)
 {
-  for (const std::string & output : { job.output, job.field, job.picture, job.surface })
+  for (const std::string & output : { job.output, job.field, job.picture, job.surface, job.table })
   {
     if (!output.empty())
     {
@@ -51,9 +56,12 @@ RemoveScratchOf(const Job & job)
 bool
 RunAll(const std::vector<Job> & jobs, const Arguments & arguments)
 {
+  const std::string         table = SharedTable(jobs, arguments);
+  std::optional<SharedRows> rows = table.empty() ? std::nullopt : std::make_optional<SharedRows>();
+
   auto &     printer = MakeShared<Printer>(arguments, jobs.size() > 1);
   bool       good = true;
-  const auto run = [&](std::size_t index) { RunAndPrint(jobs[index], arguments, printer); };
+  const auto run = [&](std::size_t index) { RunAndPrint(jobs[index], arguments, printer, rows); };
   const auto report = [&](std::size_t index, const std::string & cause) {
     const Job & job = jobs[index];
     RemoveScratchOf(job);
@@ -70,6 +78,15 @@ RunAll(const std::vector<Job> & jobs, const Arguments & arguments)
     std::for_each(jobs.begin(), jobs.end(), RemoveScratchOf);
     throw;
   }
+  About("cannot write " + table, [&] {
+    if (const std::optional<std::string> text = rows ? rows->Read() : std::nullopt)
+    {
+      const Uninterrupted whole;
+      Staging             staging;
+      WriteTable(staging.Add(table), SharedLayout(arguments.perFrame).Heading() + *text);
+      staging.Commit();
+    }
+  });
   return good;
 }
 

@@ -1,6 +1,7 @@
 #include "Overwrites.h"
 
 #include "Staging.h"
+#include "Table.h"
 #include "Workers.h"
 #include "common/Paths.h"
 #include "io/Formats.h"
@@ -190,24 +191,26 @@ CheckOutputs(const std::vector<Job> & jobs, const Arguments & arguments)
       inputs.push_back({ job.input, "the input " + job.input, arguments.series });
     }
   }
-  Claims claims(std::move(inputs));
+  Claims     claims(std::move(inputs));
+  const auto check = [&](const std::string & output, const std::string & input, const auto & checkFormat) {
+    if (!output.empty())
+    {
+      About("cannot write " + output, [&] {
+        claims.Write(output, input);
+        checkFormat(output);
+        CheckPlace(output, arguments.outputFolder);
+      });
+    }
+  };
   for (const Job & job : jobs)
   {
-    const auto check = [&](const std::string & output, const auto & checkFormat) {
-      if (!output.empty())
-      {
-        About("cannot write " + output, [&] {
-          claims.Write(output, job.input);
-          checkFormat(output);
-          CheckPlace(output, arguments.outputFolder);
-        });
-      }
-    };
-    check(job.output, io::CheckWritable);
-    check(job.field, io::CheckWritable);
-    check(job.picture, preview::CheckPicture);
-    check(job.surface, preview::CheckSurface);
+    check(job.output, job.input, io::CheckWritable);
+    check(job.field, job.input, io::CheckWritable);
+    check(job.picture, job.input, preview::CheckPicture);
+    check(job.surface, job.input, preview::CheckSurface);
+    check(job.table, job.input, CheckTable);
   }
+  check(SharedTable(jobs, arguments), "all the inputs", CheckTable);
   claims.CheckFilesRead();
   for (const Job & job : jobs)
   {

@@ -37,15 +37,6 @@ Fixed(double value, int decimals)
   return text.str();
 }
 
-/** Quoted, and kept from being a spreadsheet's formula. */
-std::string
-CsvText(const std::string & text)
-{
-  std::ostringstream field;
-  field << std::quoted((text.find_first_of("=+-@") == 0 ? "'" : "") + Printable(text), '"', '"');
-  return field.str();
-}
-
 using Row = std::vector<std::string>;
 
 Row
@@ -130,6 +121,7 @@ Summary(const Frame & frame)
   std::transform(thresholds.begin(), thresholds.end(), values.begin(), ToString);
   return (values.size() > 1 ? "thresholds " : "threshold ") + Join(values, ", ") + " (" + outcome.method + "), " +
          Percentage(outcome, frame) + " foreground" +
+         (frame.objects ? ", " + std::to_string(*frame.objects) + (frame.objects == 1 ? " object" : " objects") : "") +
          (outliers == 0 ? ""
                         : ", " + std::to_string(outliers) + (outliers == 1 ? " outlier" : " outliers") + " set aside");
 }
@@ -259,7 +251,12 @@ Printer::Print(const Comparison & comparison) const
                 { "size", std::vector(3, comparison.size) },
                 { "itk", toJson(comparison.itk) },
                 { "cuda", toJson(comparison.ours) },
-                { "agree", comparison.agree } });
+                { "agree", comparison.agree },
+                { "head_mask",
+                  { { "itk_seconds", comparison.job.itkSeconds },
+                    { "seconds", comparison.job.seconds },
+                    { "pixels", comparison.job.pixels },
+                    { "agree", comparison.job.agree } } } });
   }
   else
   {
@@ -272,8 +269,18 @@ Printer::Print(const Comparison & comparison) const
     Results() << "Otsu's threshold of a " << side << " x " << side << " x " << side << " int16 head phantom\n";
     print("itk::OtsuThresholdImageFilter", comparison.itk);
     print(std::string("itk::CudaOtsuThresholdImageFilter (") + NameOf(comparison.executor) + ")", comparison.ours);
-    Results() << (comparison.agree ? "The results agree in every pixel" : "THE RESULTS DIFFER") << ", at "
-              << Fixed(comparison.itk.seconds / comparison.ours.seconds, 1) << " times ITK's speed.\n";
+    const auto conclude = [](bool agree, double speedUp) {
+      Results() << (agree ? "The results agree in every pixel" : "THE RESULTS DIFFER") << ", at " << Fixed(speedUp, 1)
+                << " times ITK's speed.\n";
+    };
+    conclude(comparison.agree, comparison.itk.seconds / comparison.ours.seconds);
+
+    const Comparison::WholeJob & job = comparison.job;
+    Results() << "\nThe whole job: smooth, threshold, close, fill holes, keep the largest object and measure it\n  "
+                 "ITK's filters "
+              << std::setw(10) << Fixed(1000 * job.itkSeconds, 1) << " ms\n  ours          " << std::setw(10)
+              << Fixed(1000 * job.seconds, 1) << " ms\n";
+    conclude(job.agree, job.itkSeconds / job.seconds);
   }
   Flush();
 }

@@ -32,6 +32,8 @@ struct Frame
   /** Found only for JSON, and only if some pixel counts. */
   std::optional<double> separability{};
   std::vector<Outcome>  outcomes{};
+  /** The objects that were kept, if any option asked about them. */
+  std::optional<std::uint64_t> objects{};
 };
 
 /** The result for one input. */
@@ -53,11 +55,13 @@ struct Report
   std::vector<BiasEstimate>    corrections{};
   std::optional<std::uint64_t> nonPositive{};
   std::optional<std::uint64_t> triangles{};
+  /** The lines of `--table`, without a heading. */
+  std::string rows{};
   /** For standard error. */
   std::vector<std::string> notes{};
 };
 
-/** The same work by ITK's filter and by ours. */
+/** The same work by ITK's filters and by ours. */
 struct Comparison
 {
   struct Side
@@ -68,11 +72,22 @@ struct Comparison
     /** The best later update. */
     double seconds = 0;
   };
+  /** The head-mask job. */
+  struct WholeJob
+  {
+    /** ITK's one run, and the best of our later two. */
+    double itkSeconds = 0;
+    double seconds = 0;
+    /** In the mask. */
+    std::uint64_t pixels = 0;
+    bool          agree = false;
+  };
   std::size_t size = 0;
   Side        itk{};
   Side        ours{};
   Execution   executor = Execution::Host;
   bool        agree = false;
+  WholeJob    job{};
 };
 
 /** Prints results to standard output, as text, JSON or CSV. Throws if they cannot be written. */

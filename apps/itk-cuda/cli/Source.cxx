@@ -4,6 +4,7 @@
 #include "common/Text.h"
 #include "io/Geometry.h"
 
+#include <cstring>
 #include <fstream>
 #include <future>
 
@@ -145,13 +146,32 @@ Source::FrameShape() const
   return shape;
 }
 
-std::pair<View, std::optional<Mask>>
-Source::ReadWhole()
+std::size_t
+Source::PlanSlabs(std::size_t resultBytes, std::size_t otherMemory, std::size_t layers, std::size_t halo)
 {
-  Load(m_Pieces[0], 0);
-  const auto   shaped = [shape = FrameShape()](const View & flat) { return DenseLike(shape, flat.data, flat.type); };
-  const auto & mask = m_Pieces[0].mask;
-  return { shaped(m_Pieces[0].view), mask ? std::optional(Mask{ shaped(mask->view) }) : std::nullopt };
+  const auto [own, pixelBytes] = OwnMemory();
+  const std::size_t layerBytes = FramePixels() / layers * (pixelBytes + resultBytes);
+  const std::size_t least = std::min(1 + 2 * halo, layers);
+  if (const std::size_t need = own + otherMemory + least * layerBytes; need > Budget())
+  {
+    throw Error("these steps need " + std::to_string(least) + (least == 1 ? " slice or row" : " slices or rows") +
+                " at once, which takes " + BytesText(need) + " of memory, and the budget is " + BytesText(Budget()) +
+                ": give a larger --memory");
+  }
+  const std::size_t held = std::min((Budget() - own - otherMemory) / layerBytes, layers);
+  m_PiecePixels = FramePixels() / layers * held;
+  return held == layers ? layers : held - 2 * halo;
+}
+
+std::pair<View, std::optional<Mask>>
+Source::ReadShaped(const View & shape, std::size_t first)
+{
+  Piece &           piece = m_Pieces[0];
+  const std::size_t start = m_Frame * FramePixels() + first;
+  const bool        overlaps = start < piece.end && piece.end - start <= std::min(piece.view.Count(), shape.Count());
+  Load(piece, first, shape.Count(), overlaps ? piece.end - start : 0);
+  const auto shaped = [&shape](const View & flat) { return DenseLike(shape, flat.data, flat.type); };
+  return { shaped(piece.view), piece.mask ? std::optional(Mask{ shaped(piece.mask->view) }) : std::nullopt };
 }
 
 void
@@ -202,13 +222,14 @@ Source::Observe(Observer observer)
 }
 
 void
-Source::Load(Piece & piece, std::size_t first)
+Source::Load(Piece & piece, std::size_t first, std::size_t count, std::size_t kept)
 {
-  const std::size_t count = std::min(m_PiecePixels, FramePixels() - first);
+  const std::size_t dropped = kept > 0 ? piece.view.Count() - kept : 0;
   const auto        read = [&](io::Reader & reader, Buffer & buffer) {
     const io::Header & header = reader.header;
     std::byte *        pixels = buffer.Reserve(m_PiecePixels * header.PixelBytes());
-    for (std::size_t done = 0; done < count; done += LargestPiece)
+    std::memmove(pixels, pixels + dropped * header.PixelBytes(), kept * header.PixelBytes());
+    for (std::size_t done = kept; done < count; done += LargestPiece)
     {
       if (Held())
       {
@@ -225,6 +246,7 @@ Source::Load(Piece & piece, std::size_t first)
   {
     piece.mask = Mask{ About(m_MaskSubject, [&] { return read(*m_Mask, piece.maskPixels); }) };
   }
+  piece.end = m_Frame * FramePixels() + first + count;
   if (m_Observer)
   {
     m_Observer(first, piece.view, piece.mask);
@@ -246,7 +268,7 @@ Source::Pass(const std::string & activity, Affinity affinity, const std::functio
   {
     if (!m_Whole)
     {
-      Load(m_Pieces[0], 0);
+      Load(m_Pieces[0], 0, FramePixels());
       m_Whole.emplace(m_Pieces[0].view, m_Pieces[0].mask, options);
     }
     process(*m_Whole, 0);
@@ -254,8 +276,10 @@ Source::Pass(const std::string & activity, Affinity affinity, const std::functio
   }
 
   const auto pieceAt = [&](std::size_t first) -> Piece & { return m_Pieces.at(first / m_PiecePixels % 2); };
-  const auto load = [&](std::size_t first) { Load(pieceAt(first), first); };
-  auto       loading = std::async(std::launch::async, load, 0);
+  const auto load = [&](std::size_t first) {
+    Load(pieceAt(first), first, std::min(m_PiecePixels, FramePixels() - first));
+  };
+  auto loading = std::async(std::launch::async, load, 0);
   for (std::size_t first = 0; first < FramePixels(); first += m_PiecePixels)
   {
     loading.get();

@@ -60,9 +60,15 @@ public:
   void
   PlanWhole(std::size_t resultBytes, std::size_t otherMemory);
 
-  /** After PlanWhole: reads the frame, and gives it and its mask the frame's shape. They last until the next call. */
+  /** As Plan, for work on slabs of whole layers, each with `halo` more layers on either side. Returns how many layers a
+   * slab can have: all of them if the frame fits. Throws if not even one does. */
+  std::size_t
+  PlanSlabs(std::size_t resultBytes, std::size_t otherMemory, std::size_t layers, std::size_t halo);
+
+  /** After PlanWhole or PlanSlabs: reads the frame's pixels from `first` on, and gives them and their mask the extents
+   * and the start of `shape`. They last until the next call, which reads only what this one did not. */
   std::pair<View, std::optional<Mask>>
-  ReadWhole();
+  ReadShaped(const View & shape, std::size_t first = 0);
 
   /** The grid of one frame. */
   [[nodiscard]] Geometry
@@ -109,6 +115,8 @@ private:
     Buffer              maskPixels;
     View                view;
     std::optional<Mask> mask;
+    /** The number of the pixel after its last, in the whole image. */
+    std::size_t end = 0;
   };
 
   /** The memory that the readers take, and for each pixel the image and its mask. */
@@ -118,8 +126,9 @@ private:
   [[nodiscard]] std::size_t
   Budget() const;
 
+  /** Reads `count` pixels from `first` on. The first `kept` are already in the piece, as the last of those it has. */
   void
-  Load(Piece & piece, std::size_t first);
+  Load(Piece & piece, std::size_t first, std::size_t count, std::size_t kept = 0);
 
   void
   Pass(const std::string & activity, Affinity affinity, const std::function<void(Pixels &)> & visit);

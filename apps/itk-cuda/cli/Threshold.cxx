@@ -1,7 +1,6 @@
+#include "Threshold.h"
+
 #include "Sink.h"
-#include "Work.h"
-#include "recipes/Maps.h"
-#include "recipes/ThresholdPlan.h"
 
 #include <cmath>
 
@@ -11,24 +10,6 @@ namespace
 {
 
 using recipes::ThresholdPlan;
-
-std::uint64_t
-CountNonZero(const std::byte * values, std::size_t count)
-{
-  // A sum of one byte lets the loop use every lane of a vector.
-  constexpr std::size_t run = 224;
-  std::uint64_t         total = 0;
-  for (std::size_t first = 0; first < count; first += run)
-  {
-    std::uint8_t sum = 0;
-    for (std::size_t i = first; i < std::min(count, first + run); ++i)
-    {
-      sum += values[i] != std::byte{} ? 1 : 0;
-    }
-    total += sum;
-  }
-  return total;
-}
 
 /** The threshold of `--value`. A float's is rounded to its type, so that a printed one gives the same mask again. */
 Number
@@ -58,32 +39,6 @@ OutcomeOf(const ThresholdPlan & plan, const std::string & method, const Argument
   return outcome;
 }
 
-/** Runs the plan over the current frame, unless nothing depends on it, and gives each method's thresholds. */
-Frame
-Choose(const Work & work, ThresholdPlan & plan)
-{
-  const Arguments & arguments = work.arguments;
-  Frame             frame{ work.source.FramePixels() };
-  if (!arguments.value || arguments.json || !work.job.picture.empty())
-  {
-    plan.Run(work.source.Passes("counting"));
-    frame.counted = plan.Counted();
-    frame.extrema = plan.GetExtrema();
-    frame.separability = arguments.json && frame.counted > 0 ? std::optional(plan.Separability()) : std::nullopt;
-  }
-  if (arguments.value)
-  {
-    frame.outcomes = { { "value", { { FixedThreshold(*arguments.value, work.report.type) } } } };
-    return frame;
-  }
-  for (const std::string & method :
-       arguments.allMethods ? MethodNames() : std::vector{ LowerCase(arguments.request.method) })
-  {
-    frame.outcomes.push_back(OutcomeOf(plan, method, arguments));
-  }
-  return frame;
-}
-
 /** The foreground pixels that did not count, because they are beyond the plan's range or are infinite. */
 std::uint64_t
 CountForegroundBeyond(Pixels & pixels, Range counted, bool invert)
@@ -99,7 +54,7 @@ Segment(const Work & work, const ThresholdPlan & plan, Frame & frame, const Sour
   const Arguments & arguments = work.arguments;
   Outcome &         chosen = frame.outcomes.at(arguments.allMethods ? static_cast<std::size_t>(Method::Otsu) : 0);
 
-  const recipes::Marking marking{ arguments.request.classes.has_value(), arguments.invert, UINT8_MAX };
+  const recipes::Marking marking = MarkingOf(arguments);
   const bool             someMayBeBeyond =
     arguments.json && frame.counted < frame.pixels && (arguments.request.range || !IsInteger(work.report.type));
   const auto compute = [&](Pixels & pixels, const Output & output) {
@@ -126,25 +81,6 @@ Segment(const Work & work, const ThresholdPlan & plan, Frame & frame, const Sour
                   });
 }
 
-void
-Draw(const Work & work, const preview::Slices & slices, const Histogram & histogram, std::size_t frame)
-{
-  const Arguments &                  arguments = work.arguments;
-  std::vector<preview::Segmentation> segmentations;
-  for (const Outcome & outcome : work.report.frames.at(frame).outcomes)
-  {
-    segmentations.push_back({ outcome.method,
-                              outcome.choice.thresholds,
-                              arguments.invert,
-                              arguments.request.classes.has_value(),
-                              outcome.choice.outliers });
-  }
-  work.WithPicture([&](const preview::Picture & picture) {
-    arguments.allMethods ? preview::DrawComparison(picture, slices, histogram, segmentations)
-                         : preview::DrawPreview(picture, slices, histogram, segmentations[0]);
-  });
-}
-
 /** Thresholds one frame, which without `--per-frame` is the whole image. */
 void
 RunFrame(const Work & work, std::size_t index, const Source::Consumer & consume)
@@ -159,21 +95,93 @@ RunFrame(const Work & work, std::size_t index, const Source::Consumer & consume)
     });
   }
   ThresholdPlan plan(header.type, work.arguments.request);
-  Segment(work, plan, work.report.frames.emplace_back(Choose(work, plan)), consume);
+  Segment(work,
+          plan,
+          work.report.frames.emplace_back(Choose(work, plan, work.source.Passes("counting"), header.type)),
+          consume);
   if (slices)
   {
-    Draw(work, *slices, plan.GetHistogram(), index);
+    Draw(work, *slices, plan.GetHistogram(), work.report.frames.back());
   }
 }
 
 } // namespace
 
+std::uint64_t
+CountNonZero(const std::byte * values, std::size_t count)
+{
+  // A sum of one byte lets the loop use every lane of a vector.
+  constexpr std::size_t run = 224;
+  std::uint64_t         total = 0;
+  for (std::size_t first = 0; first < count; first += run)
+  {
+    std::uint8_t sum = 0;
+    for (std::size_t i = first; i < std::min(count, first + run); ++i)
+    {
+      sum += values[i] != std::byte{} ? 1 : 0;
+    }
+    total += sum;
+  }
+  return total;
+}
+
+Frame
+Choose(const Work & work, ThresholdPlan & plan, const Pieces & pieces, PixelType type)
+{
+  const Arguments & arguments = work.arguments;
+  Frame             frame{ work.source.FramePixels() };
+  if (!arguments.value || arguments.json || !work.job.picture.empty())
+  {
+    plan.Run(pieces);
+    frame.counted = plan.Counted();
+    frame.extrema = plan.GetExtrema();
+    frame.separability = arguments.json && frame.counted > 0 ? std::optional(plan.Separability()) : std::nullopt;
+  }
+  if (arguments.value)
+  {
+    frame.outcomes = { { "value", { { FixedThreshold(*arguments.value, type) } } } };
+    return frame;
+  }
+  for (const std::string & method :
+       arguments.allMethods ? MethodNames() : std::vector{ LowerCase(arguments.request.method) })
+  {
+    frame.outcomes.push_back(OutcomeOf(plan, method, arguments));
+  }
+  return frame;
+}
+
+void
+Draw(const Work &            work,
+     const preview::Slices & slices,
+     const Histogram &       histogram,
+     const Frame &           frame,
+     const preview::Slices * result)
+{
+  const Arguments &                  arguments = work.arguments;
+  std::vector<preview::Segmentation> segmentations;
+  segmentations.reserve(frame.outcomes.size());
+  for (const Outcome & outcome : frame.outcomes)
+  {
+    segmentations.push_back({ outcome.method,
+                              outcome.choice.thresholds,
+                              arguments.invert,
+                              arguments.request.classes.has_value(),
+                              outcome.choice.outliers,
+                              result,
+                              frame.objects });
+  }
+  work.WithPicture([&](const preview::Picture & picture) {
+    arguments.allMethods ? preview::DrawComparison(picture, slices, histogram, segmentations)
+                         : preview::DrawPreview(picture, slices, histogram, segmentations[0]);
+  });
+}
+
 void
 RunThreshold(const Work & work)
 {
   const io::Header & header = work.source.GetHeader();
-  Sink               sink(work.job, header, PixelType::UInt8, work.staging);
-  work.source.Plan(1, sink.Memory());
+  const PixelType    type = work.arguments.steps.writesLabels ? io::LabelType(work.job.output) : PixelType::UInt8;
+  Sink               sink(work.job, header, type, work.staging);
 
   const std::string                       aboutSurface = "cannot write " + work.job.surface;
   std::unique_ptr<preview::SurfaceWriter> surface;
@@ -182,14 +190,23 @@ RunThreshold(const Work & work)
     About(aboutSurface,
           [&] { surface = preview::SurfaceWriter::Open(work.staging.Add(work.job.surface), header.geometry); });
   }
-  const auto consume = [&](const std::byte * mask, std::size_t count) {
-    sink.Write(mask, count);
+  const auto write = [&](const std::byte * pixels, const std::byte * mask, std::size_t count) {
+    sink.Write(pixels, count);
     if (surface)
     {
       About(aboutSurface, [&] { surface->Add(reinterpret_cast<const std::uint8_t *>(mask), count); });
     }
   };
-  work.ForEachFrame([&](std::size_t index) { RunFrame(work, index, consume); });
+  if (work.arguments.steps.Any())
+  {
+    RunWithSteps(work, type, sink.Memory(), write);
+  }
+  else
+  {
+    work.source.Plan(1, sink.Memory());
+    const auto consume = [&](const std::byte * mask, std::size_t count) { write(mask, mask, count); };
+    work.ForEachFrame([&](std::size_t index) { RunFrame(work, index, consume); });
+  }
   sink.Finish(work.report.notes);
   if (surface)
   {

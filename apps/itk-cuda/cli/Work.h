@@ -34,6 +34,13 @@ struct Work
     }
   }
 
+  /** Notes in the report if a GPU takes these pixels. */
+  void
+  Note(const Pixels & pixels) const
+  {
+    report.executor = pixels.GetExecution() == Execution::Gpu ? Execution::Gpu : report.executor;
+  }
+
   /** Whether a picture is to show this frame: the middle one. */
   [[nodiscard]] bool
   Pictures(std::size_t frame) const

@@ -65,6 +65,14 @@ Printable(const std::string & text)
 }
 
 std::string
+CsvText(const std::string & text)
+{
+  std::ostringstream field;
+  field << std::quoted((text.find_first_of("=+-@") == 0 ? "'" : "") + Printable(text), '"', '"');
+  return field.str();
+}
+
+std::string
 BytesText(std::size_t bytes)
 {
   constexpr std::array units{ "bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB" };

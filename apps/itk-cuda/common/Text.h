@@ -25,6 +25,10 @@ Trimmed(const std::string & text);
 std::string
 Printable(const std::string & text);
 
+/** A cell of CSV: quoted, and kept from being a spreadsheet's formula. */
+std::string
+CsvText(const std::string & text);
+
 /** Such as "1.5 GiB". */
 std::string
 BytesText(std::size_t bytes);

@@ -21,6 +21,8 @@ struct Format
   std::size_t dimension = 4;
   /** The widest of uint8, float32 and float64 that it is written with. */
   PixelType widest = PixelType::Float64;
+  /** The type that its labels are written with. */
+  PixelType labels = PixelType::Int32;
 };
 
 const Format &
@@ -30,7 +32,8 @@ FormatOf(const std::string & extension)
     { { ".mha", ".mhd" }, { OpenMetaImage, CreateMetaImage } },
     { { ".nii", ".nii.gz" }, { OpenNifti, CreateNifti } },
     { { ".hdr", ".img", ".hdr.gz", ".img.gz" }, { OpenNifti } },
-    { { ".mrc", ".rec", ".map", ".ccp4", ".mrcs", ".st", ".ali" }, { OpenMrc, CreateMrc, 3, PixelType::Float32 } },
+    { { ".mrc", ".rec", ".map", ".ccp4", ".mrcs", ".st", ".ali" },
+      { OpenMrc, CreateMrc, 3, PixelType::Float32, PixelType::Int16 } },
     { { ".mrc.gz", ".map.gz" }, { OpenMrc } },
     { { ".vtk" }, { OpenVtk, CreateVtk, 3 } },
     { { ".nrrd" }, { OpenNrrd, CreateNrrd } },
@@ -39,8 +42,8 @@ FormatOf(const std::string & extension)
     { { ".stk" }, { OpenTiff } },
     { { "/" }, { nullptr, CreateTiffFolder, 3 } },
     { { ".dcm" }, { OpenDicom } },
-    { { ".png" }, { OpenPng, CreateWithItk, 2, PixelType::UInt8 } },
-    { { ".bmp" }, { OpenBmp, CreateWithItk, 2, PixelType::UInt8 } },
+    { { ".png" }, { OpenPng, CreateWithItk, 2, PixelType::UInt8, PixelType::UInt16 } },
+    { { ".bmp" }, { OpenBmp, CreateWithItk, 2, PixelType::UInt8, PixelType::UInt8 } },
     { { ".jpg", ".jpeg" }, { OpenJpeg, nullptr, 2 } },
     { { ".jp2", ".j2k" }, { OpenJpeg2000, nullptr, 2 } },
     { { ".h5", ".hdf5" }, { OpenWithItk, CreateWithItk } },
@@ -113,6 +116,12 @@ CheckWritable(const fs::path & path)
   FormatToWrite(path);
 }
 
+PixelType
+LabelType(const fs::path & path)
+{
+  return path.empty() ? Format{}.labels : FormatToWrite(path).labels;
+}
+
 std::unique_ptr<Writer>
 Create(const fs::path & path, const Header & header)
 {
@@ -122,7 +131,7 @@ Create(const fs::path & path, const Header & header)
     throw Error("the format holds " + std::to_string(format.dimension) + " dimensions, and the image is " +
                 SizeText(header.geometry) + ": write .nii.gz, .mha or .tif");
   }
-  if (header.type > format.widest)
+  if (header.type > format.widest && header.type != format.labels)
   {
     throw Error(std::string("the format cannot hold ") + NameOf(header.type) + " pixels: write .nii.gz, .mha or .tif");
   }

@@ -159,6 +159,10 @@ Create(const fs::path & path, const Header & header);
 void
 CheckWritable(const fs::path & path);
 
+/** The type in which labels are written there: int32, or the format's widest integer. The path may be empty. */
+PixelType
+LabelType(const fs::path & path);
+
 /** The extension for a result of `type` made from `input`: the input's own if it will do. "/" is a folder. */
 std::string
 ExtensionForResult(const fs::path & input, PixelType type);

@@ -205,7 +205,8 @@ DrawPreview(const Picture &      picture,
   const std::string subtitle =
     Describe(slices) + "; " + segmentation.method + (binary ? ": foreground " : ": ") +
     RuleOf(segmentation, slices.type, bars.edges) +
-    (segmentation.outliers == 0 ? "" : "; outliers: " + std::to_string(segmentation.outliers));
+    (segmentation.outliers == 0 ? "" : "; outliers: " + std::to_string(segmentation.outliers)) +
+    (segmentation.objects ? "; objects: " + std::to_string(*segmentation.objects) : "");
   WritePage(picture, { axes.Right() + RightOfAxes, axes.Bottom() + BelowAxes + Gap }, subtitle, [&](Canvas & canvas) {
     const PlanePanel planes(slices, WindowOf(slices));
     for (std::size_t i = 0; i < boxes.size(); ++i)

@@ -11,7 +11,9 @@ namespace cudaintensity::preview
 namespace
 {
 
-constexpr double      TintOpacity = 0.35;
+constexpr double TintOpacity = 0.35;
+/** Objects are told apart by their colours alone, so those are stronger. */
+constexpr double      ObjectOpacity = 0.6;
 constexpr std::size_t OutlineDots = 2;
 
 Number
@@ -41,17 +43,30 @@ ShadeOf(Number value, const Extrema & window, Shade shade)
 }
 
 /** The plane's part of the output, from the same code that writes the output. */
-std::vector<std::uint8_t>
-LabelsOf(const Slices::Plane & plane, PixelType type, const Segmentation & segmentation)
+std::vector<std::uint32_t>
+LabelsOf(const Slices & slices, std::size_t number, const Segmentation & segmentation)
 {
-  std::vector<std::uint8_t> labels(CountOf(plane));
-  std::optional<Mask>       mask;
+  const Slices::Plane &      plane = slices.planes[number];
+  std::vector<std::uint32_t> labels(CountOf(plane));
+  if (const Slices * result = segmentation.result)
+  {
+    for (std::size_t i = 0; i < labels.size(); ++i)
+    {
+      const auto label = static_cast<std::uint32_t>(ValueAt(result->planes[number], result->type, i));
+      labels[i] = segmentation.objects || segmentation.classes ? label : label != 0;
+    }
+    return labels;
+  }
+  std::optional<Mask> mask;
   if (!plane.mask.empty())
   {
     mask = { DenseView(plane.mask.data(), PixelType::UInt8, labels.size()) };
   }
-  Pixels pixels(DenseView(plane.pixels.data(), type, labels.size()), mask, { Execution::Host });
-  recipes::Segment(pixels, segmentation.thresholds, { segmentation.classes, segmentation.invert }, { labels.data() });
+  Pixels pixels(DenseView(plane.pixels.data(), slices.type, labels.size()), mask, { Execution::Host });
+  recipes::Segment(pixels,
+                   segmentation.thresholds,
+                   { segmentation.classes, segmentation.invert },
+                   { labels.data(), PixelType::UInt32 });
   return labels;
 }
 
@@ -140,13 +155,13 @@ void
 PlanePanel::Draw(Canvas & canvas, const Box & box, std::size_t plane, const Segmentation & segmentation) const
 {
   const Slices::Plane & source = m_Slices.planes[plane];
-  const auto            labels = LabelsOf(source, m_Slices.type, segmentation);
+  const auto            labels = LabelsOf(m_Slices, plane, segmentation);
   const auto            columns = NearestSamples(box.width, source.columns.size());
   const auto            rows = NearestSamples(box.height, source.rows.size());
   const auto sampleAt = [&](std::size_t x, std::size_t y) { return rows[y] * source.columns.size() + columns[x]; };
   const auto isOutline = [&](std::size_t x, std::size_t y) {
     const auto labelAt = [&](std::size_t u, std::size_t v) {
-      return u < columns.size() && v < rows.size() ? labels[sampleAt(u, v)] : UINT8_MAX;
+      return u < columns.size() && v < rows.size() ? labels[sampleAt(u, v)] : UINT32_MAX;
     };
     return labelAt(x, y) > std::min({ labelAt(x - OutlineDots, y),
                                       labelAt(x + OutlineDots, y),
@@ -160,11 +175,12 @@ PlanePanel::Draw(Canvas & canvas, const Box & box, std::size_t plane, const Segm
   {
     for (std::size_t x = 0; x < columns.size(); ++x)
     {
-      const Colour       shade = m_Shades[plane][sampleAt(x, y)];
-      const std::uint8_t label = labels[sampleAt(x, y)];
+      const Colour        shade = m_Shades[plane][sampleAt(x, y)];
+      const std::uint32_t label = labels[sampleAt(x, y)];
+      const Colour        colour = segmentation.objects ? ColourOfObject(label) : ColourOf(label);
       dots.push_back(label == 0        ? shade
-                     : isOutline(x, y) ? ColourOf(label)
-                                       : Tint(shade, ColourOf(label), TintOpacity));
+                     : isOutline(x, y) ? colour
+                                       : Tint(shade, colour, segmentation.objects ? ObjectOpacity : TintOpacity));
     }
   }
   canvas.Image({ box.left, box.top }, dots, columns.size());

@@ -68,6 +68,10 @@ struct Segmentation
   bool classes = false;
   /** The pixels that were set aside. */
   std::uint64_t outliers = 0;
+  /** If other steps follow the threshold: their result, which is shown instead. */
+  const Slices * result = nullptr;
+  /** If that result has a number for each object, how many there are. Each is then given its own colour. */
+  std::optional<std::uint64_t> objects{};
 };
 
 /** A picture to write. */
