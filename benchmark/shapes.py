@@ -1,0 +1,302 @@
+"""Times smoothing, morphology, labelling and the head-mask job beside ITK, cuCIM, CuPy and cc3d, in one run.
+
+It needs the package and ``itk``. Rows for a GPU, or for a peer, are left out if that is missing.
+"""
+
+import argparse
+import importlib.util
+import os
+import re
+import statistics
+import time
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+import itk
+import numpy as np
+from numpy.typing import NDArray
+
+import cudaintensity as ci
+
+Array = NDArray[Any]
+Shape = tuple[int, ...]
+
+
+@cache
+def _head(shape: Shape) -> Array:
+    """A scalp and a brain with ventricles, in noise."""
+    grid = np.ogrid[tuple(slice(-1, 1, size * 1j) for size in shape)]
+    radius = np.sqrt(sum((axis * axis).astype("float32") for axis in grid))
+    levels = np.array([300, 900, 200, 1100, 30], "float32")[np.digitize(radius, [0.15, 0.7, 0.76, 0.84])]
+    return np.asarray(np.abs(levels + 80 * np.random.default_rng(1).standard_normal(shape, "float32")), "int16")
+
+
+@cache
+def _mask(kind: str, shape: Shape) -> Array:
+    random = np.random.default_rng(2)
+    if kind == "head":
+        return (_head(shape) > 500).view("uint8")
+    if kind == "noise":
+        return random.integers(0, 2, shape, "uint8")
+    if kind == "cells":
+        return np.asarray(ci.dilate(random.random(shape, "float32") < 2e-4, 5)).view("uint8")
+    # One thread, which winds through every other row of every other slice.
+    spiral = np.zeros(shape, "uint8")
+    spiral[::2, ::2] = spiral[::2, 1::4, -1] = spiral[::2, 3::4, 0] = spiral[1::4, -2:, 0] = spiral[3::4, 0, 0] = 1
+    return spiral
+
+
+def _run(name: str, image: Any, ours: bool, **settings: Any) -> Any:
+    """Updates a new filter, and returns it."""
+    filter_ = getattr(itk, f"{'Cuda' * ours}{name}ImageFilter").New(image, **settings)
+    filter_.Update()
+    return filter_
+
+
+def _label_statistics(labels: Any, image: Any, ours: bool) -> None:
+    """Ours is not in the ``itk`` package."""
+    if not ours:
+        itk.LabelStatisticsImageFilter[type(image), type(labels)].New(image, label_input=labels).Update()
+
+
+def _ball(radius: int) -> Any:
+    return itk.FlatStructuringElement[3].Ball(radius)
+
+
+def _head_mask_filters(image: Any, ours: bool) -> Any:
+    def add(name: str, source: Any, types: Any = None, **settings: Any) -> Any:
+        template = getattr(itk, f"{'Cuda' * ours}{name}ImageFilter")
+        kind = template[type(source), itk.Image[types, 3]] if types else template
+        filters.append(kind.New(source, release_data_flag=True, **settings))
+        return filters[-1].GetOutput()
+
+    filters: list[Any] = []
+    smooth = add("SmoothingRecursiveGaussian", add("Cast", image, itk.F), sigma=1.5)
+    bright = add("OtsuThreshold", smooth, itk.UC, inside_value=0, outside_value=255)
+    filled = add("BinaryFillhole", add("BinaryMorphologicalClosing", bright, kernel=_ball(3)))
+    ranked = add("RelabelComponent", add("ConnectedComponent", filled, itk.US), itk.US)
+    head = add("BinaryThreshold", ranked, itk.UC, lower_threshold=1, upper_threshold=1)
+    filters[-1].ReleaseDataFlagOff()
+    filters[-1].Update()
+    if ours:
+        ci.measure(itk.array_view_from_image(head), itk.array_view_from_image(image))
+    else:
+        _label_statistics(head, image, False)
+    return SimpleNamespace(GetOutput=filters[-1].GetOutput, filters=filters)  # The output needs its whole pipeline.
+
+
+def _head_mask(array: Any) -> Any:
+    head = ci.label(ci.fill_holes(ci.closing(ci.segment(ci.gaussian(array, 1.5)), 3)), largest=1)
+    return head, ci.measure(head, array)
+
+
+class _Peers:
+    """The same work by CuPy and cuCIM, on arrays that are on the GPU."""
+
+    def __init__(self) -> None:
+        self.cupy, self.ndimage, self.measure, self.filters = map(
+            importlib.import_module, ("cupy", "cupyx.scipy.ndimage", "cucim.skimage.measure", "cucim.skimage.filters")
+        )
+
+    @cache  # noqa: B019  (There is one instance.)
+    def ball(self, radius: int) -> Any:
+        return self.cupy.asarray(ci.dilate(np.pad([[[True]]], radius), radius))
+
+    def close(self, mask: Any) -> Any:
+        return self.ndimage.binary_closing(mask, self.ball(3))
+
+    def relabel(self, labels: Any) -> Any:
+        sizes = self.cupy.bincount(labels.ravel())
+        sizes[0] = labels.size
+        return self.cupy.argsort(self.cupy.argsort(-sizes)).astype(labels.dtype)[labels]
+
+    def table(self, labels: Any, intensity: Any) -> Any:
+        names = ("num_pixels", "bbox", "centroid", "intensity_min", "intensity_max", "intensity_mean", "intensity_std")
+        return self.measure.regionprops_table(labels, intensity, names)
+
+    def head_mask(self, array: Any) -> Any:
+        smooth = self.ndimage.gaussian_filter(array, 1.5, output="float32", mode="nearest")
+        filled = self.ndimage.binary_fill_holes(self.close(smooth > self.filters.threshold_otsu(smooth)))
+        return self.table((self.relabel(self.measure.label(filled, connectivity=1)) == 1).view("uint8"), array)
+
+
+class Work(NamedTuple):
+    name: str
+    inputs: Callable[[Shape], tuple[Array, ...]]
+    #: ``filters(*images, ours)`` gives the last filter. Ours is not timed if it has no twin in the package.
+    filters: Callable[..., Any]
+    arrays: Callable[..., Any] | None
+    peer: Callable[..., Any]
+    #: The least speed-ups: of the host executor over ITK, and on the GPU over the peer.
+    over_itk: float = 2
+    over_peer: float | None = None
+
+
+def _floats(shape: Shape) -> tuple[Array]:
+    return (_head(shape).astype("float32"),)
+
+
+def _cells(shape: Shape) -> tuple[Array]:
+    return (np.asarray(ci.label(_mask("cells", shape))).astype("uint16"),)
+
+
+def _blur(sigma: float, peers: _Peers, array: Any) -> Any:
+    return peers.ndimage.gaussian_filter(array, sigma, mode="nearest")
+
+
+def _works() -> Iterator[Work]:
+    discrete = partial(_run, "DiscreteGaussian", variance=2.25)
+    yield Work("gaussian 1.5", _floats, discrete, partial(ci.gaussian, sigma=1.5), partial(_blur, 1.5), 2, 2)
+    for sigma in (1.5, 10.0):
+        recursive = partial(_run, "SmoothingRecursiveGaussian", sigma=sigma)
+        yield Work(f"recursive {sigma}", _floats, recursive, None, partial(_blur, sigma))
+    yield Work(
+        "median 1",
+        lambda shape: (_head(shape),),
+        partial(_run, "Median", radius=1),
+        ci.median,
+        lambda peers, array: peers.ndimage.median_filter(array, 3, mode="nearest"),
+        20,
+        4,
+    )
+    yield Work(
+        "median 2",
+        lambda shape: (_head(shape),),
+        partial(_run, "Median", radius=2),
+        partial(ci.median, radius=2),
+        lambda peers, array: peers.ndimage.median_filter(array, 5, mode="nearest"),
+        20,
+    )
+    for kind in ("cells", "head", "noise", "spiral"):
+        yield from _mask_works(kind)
+    yield Work("relabel", _cells, partial(_run, "RelabelComponent"), None, _Peers.relabel)
+    yield Work(
+        "table",
+        lambda shape: (*_cells(shape), *_floats(shape)),
+        _label_statistics,
+        ci.measure,
+        _Peers.table,
+        2,
+        5,
+    )
+    yield Work("head mask", lambda shape: (_head(shape),), _head_mask_filters, _head_mask, _Peers.head_mask, 20, 6)
+
+
+def _mask_works(kind: str) -> Iterator[Work]:
+    def mask(shape: Shape) -> tuple[Array]:
+        return (_mask(kind, shape),)
+
+    def components(fully: bool, image: Any, ours: bool) -> Any:
+        filter_ = getattr(itk, f"{'Cuda' * ours}ConnectedComponentImageFilter")[type(image), itk.Image[itk.UL, 3]]
+        filter_ = filter_.New(image, fully_connected=fully)
+        filter_.Update()
+        return filter_
+
+    close = partial(_run, "BinaryMorphologicalClosing", kernel=_ball(3), foreground_value=1)
+    yield Work(f"closing 3, {kind}", mask, close, partial(ci.closing, radius=3), _Peers.close, 20, 25)
+    yield Work(
+        f"dilation 10, {kind}",
+        mask,
+        partial(_run, "BinaryDilate", kernel=_ball(10), foreground_value=1),
+        partial(ci.dilate, radius=10),
+        lambda peers, array: peers.ndimage.binary_dilation(array, peers.ball(10)),
+        20,
+        4,
+    )
+    yield Work(
+        f"fill holes, {kind}",
+        mask,
+        partial(_run, "BinaryFillhole", foreground_value=1),
+        ci.fill_holes,
+        lambda peers, array: peers.ndimage.binary_fill_holes(array),
+        2,
+        5,
+    )
+    for fully, reach, target in ((False, 1, 3), (True, 3, 5)):
+        yield Work(
+            f"components {'fully' if fully else 'by faces'}, {kind}",
+            mask,
+            partial(components, fully),
+            partial(ci.label, fully_connected=fully),
+            partial(lambda reach, peers, array: peers.measure.label(array, connectivity=reach), reach),
+            2,
+            target,
+        )
+
+
+def _time(call: Callable[[], Any]) -> tuple[float, Any]:
+    """The median in ms of up to 9 runs after a warm-up, and the last result. One of over 8 s is run just once."""
+    times: list[float] = []
+    result = None
+    while len(times) < 10 and sum(times) < 8000:
+        result = None
+        start = time.perf_counter()
+        result = call()
+        times.append(1000 * (time.perf_counter() - start))
+    return statistics.median(times[1:] or times), result
+
+
+def _measure(work: Work, shape: Shape, has_gpu: bool, peers: _Peers | None) -> bool:
+    """Prints a work's rows, and returns whether our filters gave ITK's pixels."""
+    inputs = work.inputs(shape)
+    images = [itk.image_view_from_array(each) for each in inputs]
+    for ours in (False, True):  # The first use of a filter loads its module.
+        work.filters(*(itk.image_from_array(each[:8, :8, :8].copy()) for each in inputs), ours)
+    itk_ms, twin = _time(lambda: work.filters(*images, False))
+    agrees = True
+
+    def report(way: str, ms: float, peer: str, peer_ms: float, target: float | None) -> None:
+        verdict = "" if target is None else f">= {target:g}" + " SHORT" * (peer_ms / ms < target)
+        print(
+            f"{work.name:30}{way:18}{ms:10.2f} ms {peer_ms / ms:8.1f}x {peer:6}{peer_ms:10.1f} ms  {verdict}",
+            flush=True,
+        )
+
+    for executor in ("host", "gpu") if has_gpu else ("host",):
+        os.environ["ITK_CUDA_EXECUTION"] = executor
+        target = work.over_itk if executor == "host" else 800 if work.name == "head mask" else None
+        ms, filter_ = _time(lambda: work.filters(*images, True))
+        if filter_ is not None:
+            report(f"filters, {executor}", ms, "ITK", itk_ms, target)
+            agrees &= np.array_equal(*(itk.array_view_from_image(each.GetOutput()) for each in (filter_, twin)))
+        if work.arrays:
+            ms, _ = _time(partial(work.arrays, *inputs))
+            report(f"arrays, {executor}", ms, "ITK", itk_ms, target if filter_ is None else None)
+            if executor == "host" and work.name.startswith("components") and importlib.util.find_spec("cc3d"):
+                cc3d = partial(importlib.import_module("cc3d").connected_components, *inputs, binary_image=True)
+                report(
+                    "arrays, host",
+                    ms,
+                    "cc3d",
+                    _time(partial(cc3d, connectivity=26 if "fully" in work.name else 6))[0],
+                    1,
+                )
+    if peers and work.arrays:
+        resident, wait, ours_on = (
+            [peers.cupy.asarray(each) for each in inputs],
+            peers.cupy.cuda.Device().synchronize,
+            work.arrays,
+        )
+        work.peer(peers, *resident)  # It compiles its kernels.
+        peer_ms, _ = _time(lambda: (work.peer(peers, *resident), wait()))
+        report("on the GPU", _time(lambda: ours_on(*resident))[0], "peer", peer_ms, work.over_peer)
+    return agrees
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--filter", default="", help="time only the works that match this expression")
+    parser.add_argument("--shape", type=int, nargs=3, default=(512, 512, 512), help="of the volumes")
+    options = parser.parse_args()
+    has_gpu = not ci.why_no_gpu()
+    peers = _Peers() if has_gpu and importlib.util.find_spec("cucim") else None
+    works = [work for work in _works() if re.search(options.filter, work.name)]
+    wrong = [work.name for work in works if not _measure(work, tuple(options.shape), has_gpu, peers)]
+    print(*(f"WRONG RESULT: {name}" for name in wrong), sep="\n")
+    return 1 if wrong else 0
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
