@@ -80,8 +80,9 @@ OverrideCorrections(CudaOverrideList & list)
 /** Smoothing, morphology and labelling. SimpleITK's kernels are flat, and ANTs' are balls of its float pixels. */
 template <unsigned int VDimension>
 void
-OverrideShapes(CudaOverrideList & list)
+OverrideShapes([[maybe_unused]] CudaOverrideList & list)
 {
+#ifndef CUDAINTENSITY_FEW_TYPES
   using Bytes = Image<unsigned char, VDimension>;
   using Shorts = Image<short, VDimension>;
   using Words = Image<unsigned short, VDimension>;
@@ -114,6 +115,7 @@ OverrideShapes(CudaOverrideList & list)
                 CudaConnectedComponentImageFilter<WideLabels, WideLabels>,
                 CudaRelabelComponentImageFilter<Integers, Floats>,
                 CudaRelabelComponentImageFilter<WideLabels, Floats>>();
+#endif
 }
 
 template <typename... TPixels>
@@ -134,7 +136,11 @@ struct PixelTypes
   }
 };
 
+#ifdef CUDAINTENSITY_FEW_TYPES // For the sanitizers' build, whose tests need no more.
+using CommonPixels = PixelTypes<short, float, double>;
+#else
 using CommonPixels = PixelTypes<unsigned char, signed char, short, unsigned short, int, float, double>;
+#endif
 
 template <unsigned int VDimension>
 void
@@ -147,7 +153,9 @@ template <unsigned int VDimension>
 void
 OverrideLabels(CudaOverrideList & list)
 {
+#ifndef CUDAINTENSITY_FEW_TYPES
   CommonPixels::OverrideLabels<VDimension, unsigned short, int, unsigned int, long, unsigned long>(list);
+#endif
   OverrideCorrections<VDimension>(list); // It is here because this is the smaller half to compile.
 }
 

@@ -80,7 +80,10 @@ void
 OverrideDimension(itk::CudaOverrideList & list)
 {
   OverridePixelType<unsigned char, VDimension>(list);
-#ifndef CUDAINTENSITY_BYTES_ONLY // A build that is only for tests sets this for some dimensions.
+#ifdef CUDAINTENSITY_FEW_TYPES // A build that is only for tests sets this for some dimensions.
+  using Floats = itk::Image<float, VDimension>;
+  list.Override<itk::CudaCorrectingTwins<Floats, Floats, itk::Image<unsigned char, VDimension>>>();
+#else
   OverridePixelType<short, VDimension>(list);
   OverridePixelType<unsigned short, VDimension>(list);
   OverridePixelType<float, VDimension>(list);
