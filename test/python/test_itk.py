@@ -16,7 +16,7 @@ from samples import scan
 import cudaintensity as ci
 
 METHODS = [name for name in TWINS if name.removesuffix("ThresholdImageFilter").lower() in ci.METHODS]
-#: A build that is only for tests has every type in 3-D, and may have only uint8, and N4 of floats, in the other dimensions.
+#: A build for tests has every type in 3-D. In other dimensions it may have only uint8, and N4 of floats.
 HAS_ALL_TYPES = (itk.Image[itk.F, 2],) in itk.CudaMinimumMaximumImageFilter.keys()  # noqa: SIM118
 
 
