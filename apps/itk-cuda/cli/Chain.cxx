@@ -102,7 +102,7 @@ Chain::Step(const View &                input,
             const TOperation &          operation)
 {
   Pixels pixels(input, mask, m_Options);
-  m_Work.Note(pixels);
+  m_Work.Note(pixels.GetExecution());
   Held result(m_Plan.ShapeOf(box), type, pixels.GetDevice());
   operation(pixels, result.GetOutput());
   return result;
@@ -154,7 +154,7 @@ Chain::Smoothed()
     {
       Load(slab, "counting");
       Pixels pixels(Crop(m_Smoothed->GetView(), m_Plan.slabs[slab]), CropMask(m_Mask, m_Plan.slabs[slab]));
-      m_Work.Note(pixels);
+      m_Work.Note(pixels.GetExecution());
       visit(pixels);
     }
   };

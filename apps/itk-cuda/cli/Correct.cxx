@@ -51,8 +51,7 @@ RunCorrect(const Work & work)
     const auto [image, mask] = work.source.ReadShaped(work.source.FrameShape());
     Pixels pixels(image, mask, options);
     work.report.corrections.push_back(recipes::Correct(pixels, correction, output, fieldOutput));
-    work.report.executor =
-      work.report.corrections.back().execution == Execution::Gpu ? Execution::Gpu : work.report.executor;
+    work.Note(work.report.corrections.back().execution);
     work.source.Deliver(
       corrected.Data(), count, type, [&](const std::byte * part, std::size_t size) { sink.Write(part, size); });
     fieldSink.Write(field.Data(), count);

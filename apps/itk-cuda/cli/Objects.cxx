@@ -66,7 +66,7 @@ Measure(const Work & work, Chain & chain)
   return MeasureObjects([&](const std::function<void(Pixels &)> & visit) {
     chain.ForEachSlab("measuring", [&](const Chain::Slab & slab) {
       Pixels pixels({ slab.original, slab.result }, {}, { DefaultExecution(), Affinity::Host });
-      work.Note(pixels);
+      work.Note(pixels.GetExecution());
       visit(pixels);
     });
   });

@@ -85,9 +85,10 @@ Run(const Job & job, const Arguments & arguments)
                    : arguments.verb == Verb::Stats     ? RunStats
                    : arguments.verb == Verb::Correct   ? RunCorrect
                                                        : RunLog;
-  run({ job, arguments, source, staging, report });
+  const Work work{ job, arguments, source, staging, report };
+  run(work);
   staging.Commit();
-  report.executor = source.GetExecution() == Execution::Gpu ? Execution::Gpu : report.executor;
+  work.Note(source.GetExecution());
   return report;
 }
 

@@ -34,11 +34,11 @@ struct Work
     }
   }
 
-  /** Notes in the report if a GPU takes these pixels. */
+  /** Notes in the report if some of the work ran on a GPU. */
   void
-  Note(const Pixels & pixels) const
+  Note(Execution execution) const
   {
-    report.executor = pixels.GetExecution() == Execution::Gpu ? Execution::Gpu : report.executor;
+    report.executor = execution == Execution::Gpu ? Execution::Gpu : report.executor;
   }
 
   /** Whether a picture is to show this frame: the middle one. */
