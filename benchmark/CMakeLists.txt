@@ -12,3 +12,7 @@ add_executable(CudaIntensityBenchmark EXCLUDE_FROM_ALL Correction.cxx IntensityF
 target_include_directories(CudaIntensityBenchmark SYSTEM PRIVATE ${ITK_INCLUDE_DIRS})
 target_link_libraries(CudaIntensityBenchmark PRIVATE GpuPeers CudaIntensity::Filters ${ITK_LIBRARIES}
                                                      benchmark::benchmark)
+
+add_executable(TimeResident EXCLUDE_FROM_ALL TimeResident.cxx)
+target_link_libraries(TimeResident PRIVATE CudaIntensity::Filters)
+add_dependencies(CudaIntensityBenchmark TimeResident)

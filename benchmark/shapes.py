@@ -8,9 +8,11 @@ import importlib.util
 import os
 import re
 import statistics
+import subprocess
 import time
 from collections.abc import Callable, Iterator
 from functools import cache, partial
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -132,6 +134,8 @@ class Work(NamedTuple):
     #: The least speed-ups: of the host executor over ITK, and on the GPU over the peer.
     over_itk: float = 2
     over_peer: float | None = None
+    #: For a filter with no array function: the arguments of the TimeResident program.
+    resident: str = ""
 
 
 def _floats(shape: Shape) -> tuple[Array]:
@@ -149,9 +153,9 @@ def _blur(sigma: float, peers: _Peers, array: Any) -> Any:
 def _works() -> Iterator[Work]:
     discrete = partial(_run, "DiscreteGaussian", variance=2.25)
     yield Work("gaussian 1.5", _floats, discrete, partial(ci.gaussian, sigma=1.5), partial(_blur, 1.5), 2, 2)
-    for sigma in (1.5, 10.0):
+    for sigma, target in ((1.5, 1.3), (10.0, 8)):
         recursive = partial(_run, "SmoothingRecursiveGaussian", sigma=sigma)
-        yield Work(f"recursive {sigma}", _floats, recursive, None, partial(_blur, sigma))
+        yield Work(f"recursive {sigma}", _floats, recursive, None, partial(_blur, sigma), 2, target, f"recursive {sigma}")
     yield Work(
         "median 1",
         lambda shape: (_head(shape),),
@@ -171,7 +175,7 @@ def _works() -> Iterator[Work]:
     )
     for kind in ("cells", "head", "noise", "spiral"):
         yield from _mask_works(kind)
-    yield Work("relabel", _cells, partial(_run, "RelabelComponent"), None, _Peers.relabel)
+    yield Work("relabel", _cells, partial(_run, "RelabelComponent"), None, _Peers.relabel, 2, 3, "relabel")
     yield Work(
         "table",
         lambda shape: (*_cells(shape), *_floats(shape)),
@@ -227,10 +231,10 @@ def _mask_works(kind: str) -> Iterator[Work]:
 
 
 def _time(call: Callable[[], Any]) -> tuple[float, Any]:
-    """The median in ms of up to 9 runs after a warm-up, and the last result. One of over 8 s is run just once."""
+    """The median in ms of up to 9 runs after a warm-up, and the last result. One of over 2 s is run just once."""
     times: list[float] = []
     result = None
-    while len(times) < 10 and sum(times) < 8000:
+    while len(times) < 10 and sum(times) < 2000:
         result = None
         start = time.perf_counter()
         result = call()
@@ -238,64 +242,82 @@ def _time(call: Callable[[], Any]) -> tuple[float, Any]:
     return statistics.median(times[1:] or times), result
 
 
-def _measure(work: Work, shape: Shape, has_gpu: bool, peers: _Peers | None) -> bool:
-    """Prints a work's rows, and returns whether our filters gave ITK's pixels."""
-    inputs = work.inputs(shape)
-    images = [itk.image_view_from_array(each) for each in inputs]
-    for ours in (False, True):  # The first use of a filter loads its module.
-        work.filters(*(itk.image_from_array(each[:8, :8, :8].copy()) for each in inputs), ours)
-    itk_ms, twin = _time(lambda: work.filters(*images, False))
-    agrees = True
+class _Bench:
+    """Times works, and prints their rows."""
 
-    def report(way: str, ms: float, peer: str, peer_ms: float, target: float | None) -> None:
-        verdict = "" if target is None else f">= {target:g}" + " SHORT" * (peer_ms / ms < target)
+    def __init__(self, options: argparse.Namespace) -> None:
+        self.options = options
+        self.has_gpu = not ci.why_no_gpu()
+        self.peers = _Peers() if self.has_gpu and importlib.util.find_spec("cucim") else None
+        self.met: list[bool] = []
+        self.wrong: list[str] = []
+
+    def report(self, work: Work, way: str, ms: float, peer: str, peer_ms: float, target: float | None) -> None:
+        verdict = ""
+        if target is not None:
+            self.met.append(peer_ms / ms >= target)
+            verdict = f">= {target:g}" + " SHORT" * (not self.met[-1])
         print(
             f"{work.name:30}{way:18}{ms:10.2f} ms {peer_ms / ms:8.1f}x {peer:6}{peer_ms:10.1f} ms  {verdict}",
             flush=True,
         )
 
-    for executor in ("host", "gpu") if has_gpu else ("host",):
-        os.environ["ITK_CUDA_EXECUTION"] = executor
-        target = work.over_itk if executor == "host" else 800 if work.name == "head mask" else None
-        ms, filter_ = _time(lambda: work.filters(*images, True))
-        if filter_ is not None:
-            report(f"filters, {executor}", ms, "ITK", itk_ms, target)
-            agrees &= np.array_equal(*(itk.array_view_from_image(each.GetOutput()) for each in (filter_, twin)))
-        if work.arrays:
-            ms, _ = _time(partial(work.arrays, *inputs))
-            report(f"arrays, {executor}", ms, "ITK", itk_ms, target if filter_ is None else None)
+    def beside_itk(self, work: Work, inputs: tuple[Array, ...]) -> None:
+        """From the host to the host, on each executor."""
+        images = [itk.image_view_from_array(each) for each in inputs]
+        for ours in (False, True):  # The first use of a filter loads its module.
+            work.filters(*(itk.image_from_array(each[:8, :8, :8].copy()) for each in inputs), ours)
+        itk_ms, twin = _time(lambda: work.filters(*images, False))
+        for executor in ("host", "gpu") if self.has_gpu else ("host",):
+            os.environ["ITK_CUDA_EXECUTION"] = executor
+            target = work.over_itk if executor == "host" else 800 if work.name == "head mask" else None
+            ms, filter_ = _time(lambda: work.filters(*images, True))
+            if filter_ is not None:
+                self.report(work, f"filters, {executor}", ms, "ITK", itk_ms, target)
+                if not np.array_equal(*(itk.array_view_from_image(each.GetOutput()) for each in (filter_, twin))):
+                    self.wrong.append(f"{work.name}, {executor}")
+            if work.arrays:
+                ms, _ = _time(partial(work.arrays, *inputs))
+                self.report(work, f"arrays, {executor}", ms, "ITK", itk_ms, target if filter_ is None else None)
             if executor == "host" and work.name.startswith("components") and importlib.util.find_spec("cc3d"):
-                cc3d = partial(importlib.import_module("cc3d").connected_components, *inputs, binary_image=True)
-                report(
-                    "arrays, host",
-                    ms,
-                    "cc3d",
-                    _time(partial(cc3d, connectivity=26 if "fully" in work.name else 6))[0],
-                    1,
-                )
-    if peers and work.arrays:
-        resident, wait, ours_on = (
-            [peers.cupy.asarray(each) for each in inputs],
-            peers.cupy.cuda.Device().synchronize,
-            work.arrays,
-        )
+                label = partial(importlib.import_module("cc3d").connected_components, *inputs, binary_image=True)
+                cc3d_ms, _ = _time(partial(label, connectivity=26 if "fully" in work.name else 6))
+                self.report(work, "arrays, host", ms, "cc3d", cc3d_ms, 1)
+
+    def beside_peers(self, work: Work, inputs: tuple[Array, ...], peers: _Peers) -> None:
+        """With the inputs and the results on the GPU."""
+        resident = [peers.cupy.asarray(each) for each in inputs]
         work.peer(peers, *resident)  # It compiles its kernels.
-        peer_ms, _ = _time(lambda: (work.peer(peers, *resident), wait()))
-        report("on the GPU", _time(lambda: ours_on(*resident))[0], "peer", peer_ms, work.over_peer)
-    return agrees
+        peer_ms, _ = _time(lambda: (work.peer(peers, *resident), peers.cupy.cuda.Device().synchronize()))
+        if work.arrays:
+            ms, _ = _time(partial(work.arrays, *resident))
+        else:
+            command = [self.options.programs / "TimeResident", *map(str, inputs[0].shape[::-1]), *work.resident.split()]
+            environment = {**os.environ, "LD_LIBRARY_PATH": self.options.libraries}
+            ms = float(subprocess.check_output(command, input=inputs[0].tobytes(), env=environment))
+        self.report(work, "on the GPU", ms, "peer", peer_ms, work.over_peer)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--programs", type=Path, default=Path("build/bin"), help="the folder of the built programs")
+    parser.add_argument("--libraries", default=os.environ.get("LD_LIBRARY_PATH", ""), help="a library path for those")
     parser.add_argument("--filter", default="", help="time only the works that match this expression")
+    parser.add_argument("--itk", default="", help="of those, time only these beside ITK, which takes minutes for all")
     parser.add_argument("--shape", type=int, nargs=3, default=(512, 512, 512), help="of the volumes")
     options = parser.parse_args()
-    has_gpu = not ci.why_no_gpu()
-    peers = _Peers() if has_gpu and importlib.util.find_spec("cucim") else None
-    works = [work for work in _works() if re.search(options.filter, work.name)]
-    wrong = [work.name for work in works if not _measure(work, tuple(options.shape), has_gpu, peers)]
-    print(*(f"WRONG RESULT: {name}" for name in wrong), sep="\n")
-    return 1 if wrong else 0
+    bench = _Bench(options)
+    for work in _works():
+        if re.search(options.filter, work.name):
+            inputs = work.inputs(tuple(options.shape))
+            if re.search(options.itk, work.name):
+                bench.beside_itk(work, inputs)
+            if bench.peers:
+                bench.beside_peers(work, inputs, bench.peers)
+    print(f"{sum(bench.met)} of {len(bench.met)} targets are met")
+    for name in bench.wrong:
+        print(f"WRONG RESULT: {name}")
+    return 1 if bench.wrong else 0
 
 
 if __name__ == "__main__":
