@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 import itk
 import numpy as np
 from numpy.typing import NDArray
+from shape_peers import Peers, Ways
 
 import cudaintensity as ci
 
@@ -67,6 +68,10 @@ def _ball(radius: int) -> Any:
     return itk.FlatStructuringElement[3].Ball(radius)
 
 
+def _morph(name: str, radius: int, image: Any, ours: bool) -> Any:
+    return _run(name, image, ours, kernel=_ball(radius), foreground_value=1)
+
+
 def _head_mask_filters(image: Any, ours: bool) -> Any:
     def add(name: str, source: Any, types: Any = None, **settings: Any) -> Any:
         template = getattr(itk, f"{'Cuda' * ours}{name}ImageFilter")
@@ -94,43 +99,14 @@ def _head_mask(array: Any) -> Any:
     return head, ci.measure(head, array)
 
 
-class _Peers:
-    """The same work by CuPy and cuCIM, on arrays that are on the GPU."""
-
-    def __init__(self) -> None:
-        self.cupy, self.ndimage, self.measure, self.filters = map(
-            importlib.import_module, ("cupy", "cupyx.scipy.ndimage", "cucim.skimage.measure", "cucim.skimage.filters")
-        )
-
-    @cache  # noqa: B019  (There is one instance.)
-    def ball(self, radius: int) -> Any:
-        return self.cupy.asarray(ci.dilate(np.pad([[[True]]], radius), radius))
-
-    def close(self, mask: Any) -> Any:
-        return self.ndimage.binary_closing(mask, self.ball(3))
-
-    def relabel(self, labels: Any) -> Any:
-        sizes = self.cupy.bincount(labels.ravel())
-        sizes[0] = labels.size
-        return self.cupy.argsort(self.cupy.argsort(-sizes)).astype(labels.dtype)[labels]
-
-    def table(self, labels: Any, intensity: Any) -> Any:
-        names = ("num_pixels", "bbox", "centroid", "intensity_min", "intensity_max", "intensity_mean", "intensity_std")
-        return self.measure.regionprops_table(labels, intensity, names)
-
-    def head_mask(self, array: Any) -> Any:
-        smooth = self.ndimage.gaussian_filter(array, 1.5, output="float32", mode="nearest")
-        filled = self.ndimage.binary_fill_holes(self.close(smooth > self.filters.threshold_otsu(smooth)))
-        return self.table((self.relabel(self.measure.label(filled, connectivity=1)) == 1).view("uint8"), array)
-
-
 class Work(NamedTuple):
     name: str
     inputs: Callable[[Shape], tuple[Array, ...]]
     #: ``filters(*images, ours)`` gives the last filter. Ours is not timed if it has no twin in the package.
     filters: Callable[..., Any]
     arrays: Callable[..., Any] | None
-    peer: Callable[..., Any]
+    #: ``peer(peers, *arrays)`` gives the ways in which the peers can do it.
+    peer: Callable[..., Ways]
     #: The least speed-ups: of the host executor over ITK, and on the GPU over the peer.
     over_itk: float = 2
     over_peer: float | None = None
@@ -146,22 +122,27 @@ def _cells(shape: Shape) -> tuple[Array]:
     return (np.asarray(ci.label(_mask("cells", shape))).astype("uint16"),)
 
 
-def _blur(sigma: float, peers: _Peers, array: Any) -> Any:
-    return peers.ndimage.gaussian_filter(array, sigma, mode="nearest")
-
-
 def _works() -> Iterator[Work]:
     discrete = partial(_run, "DiscreteGaussian", variance=2.25)
-    yield Work("gaussian 1.5", _floats, discrete, partial(ci.gaussian, sigma=1.5), partial(_blur, 1.5), 2, 2)
+    yield Work("gaussian 1.5", _floats, discrete, partial(ci.gaussian, sigma=1.5), partial(Peers.blur, sigma=1.5), 2, 2)
     for sigma, target in ((1.5, 1.3), (10.0, 8)):
         recursive = partial(_run, "SmoothingRecursiveGaussian", sigma=sigma)
-        yield Work(f"recursive {sigma}", _floats, recursive, None, partial(_blur, sigma), 2, target, f"recursive {sigma}")
+        yield Work(
+            f"recursive {sigma}",
+            _floats,
+            recursive,
+            None,
+            partial(Peers.blur, sigma=sigma),
+            2,
+            target,
+            f"recursive {sigma}",
+        )
     yield Work(
         "median 1",
         lambda shape: (_head(shape),),
         partial(_run, "Median", radius=1),
         ci.median,
-        lambda peers, array: peers.ndimage.median_filter(array, 3, mode="nearest"),
+        partial(Peers.median, size=3),
         20,
         4,
     )
@@ -170,22 +151,22 @@ def _works() -> Iterator[Work]:
         lambda shape: (_head(shape),),
         partial(_run, "Median", radius=2),
         partial(ci.median, radius=2),
-        lambda peers, array: peers.ndimage.median_filter(array, 5, mode="nearest"),
+        partial(Peers.median, size=5),
         20,
     )
     for kind in ("cells", "head", "noise", "spiral"):
         yield from _mask_works(kind)
-    yield Work("relabel", _cells, partial(_run, "RelabelComponent"), None, _Peers.relabel, 2, 3, "relabel")
+    yield Work("relabel", _cells, partial(_run, "RelabelComponent"), None, Peers.relabel, 2, 3, "relabel")
     yield Work(
         "table",
         lambda shape: (*_cells(shape), *_floats(shape)),
         _label_statistics,
         ci.measure,
-        _Peers.table,
+        Peers.table,
         2,
         5,
     )
-    yield Work("head mask", lambda shape: (_head(shape),), _head_mask_filters, _head_mask, _Peers.head_mask, 20, 6)
+    yield Work("head mask", lambda shape: (_head(shape),), _head_mask_filters, _head_mask, Peers.head_mask, 20, 6)
 
 
 def _mask_works(kind: str) -> Iterator[Work]:
@@ -198,14 +179,14 @@ def _mask_works(kind: str) -> Iterator[Work]:
         filter_.Update()
         return filter_
 
-    close = partial(_run, "BinaryMorphologicalClosing", kernel=_ball(3), foreground_value=1)
-    yield Work(f"closing 3, {kind}", mask, close, partial(ci.closing, radius=3), _Peers.close, 20, 25)
+    close = partial(_morph, "BinaryMorphologicalClosing", 3)
+    yield Work(f"closing 3, {kind}", mask, close, partial(ci.closing, radius=3), Peers.close, 20, 25)
     yield Work(
         f"dilation 10, {kind}",
         mask,
-        partial(_run, "BinaryDilate", kernel=_ball(10), foreground_value=1),
+        partial(_morph, "BinaryDilate", 10),
         partial(ci.dilate, radius=10),
-        lambda peers, array: peers.ndimage.binary_dilation(array, peers.ball(10)),
+        Peers.dilate,
         20,
         4,
     )
@@ -214,7 +195,7 @@ def _mask_works(kind: str) -> Iterator[Work]:
         mask,
         partial(_run, "BinaryFillhole", foreground_value=1),
         ci.fill_holes,
-        lambda peers, array: peers.ndimage.binary_fill_holes(array),
+        Peers.fill,
         2,
         5,
     )
@@ -224,7 +205,7 @@ def _mask_works(kind: str) -> Iterator[Work]:
             mask,
             partial(components, fully),
             partial(ci.label, fully_connected=fully),
-            partial(lambda reach, peers, array: peers.measure.label(array, connectivity=reach), reach),
+            partial(Peers.label, connectivity=reach),
             2,
             target,
         )
@@ -248,7 +229,7 @@ class _Bench:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
         self.has_gpu = not ci.why_no_gpu()
-        self.peers = _Peers() if self.has_gpu and importlib.util.find_spec("cucim") else None
+        self.peers = Peers() if self.has_gpu and importlib.util.find_spec("cucim") else None
         self.met: list[bool] = []
         self.wrong: list[str] = []
 
@@ -258,7 +239,7 @@ class _Bench:
             self.met.append(peer_ms / ms >= target)
             verdict = f">= {target:g}" + " SHORT" * (not self.met[-1])
         print(
-            f"{work.name:30}{way:18}{ms:10.2f} ms {peer_ms / ms:8.1f}x {peer:6}{peer_ms:10.1f} ms  {verdict}",
+            f"{work.name:30}{way:18}{ms:10.2f} ms {peer_ms / ms:8.1f}x {peer:16}{peer_ms:10.2f} ms  {verdict}",
             flush=True,
         )
 
@@ -284,18 +265,21 @@ class _Bench:
                 cc3d_ms, _ = _time(partial(label, connectivity=26 if "fully" in work.name else 6))
                 self.report(work, "arrays, host", ms, "cc3d", cc3d_ms, 1)
 
-    def beside_peers(self, work: Work, inputs: tuple[Array, ...], peers: _Peers) -> None:
+    def beside_peers(self, work: Work, inputs: tuple[Array, ...], peers: Peers) -> None:
         """With the inputs and the results on the GPU."""
         resident = [peers.cupy.asarray(each) for each in inputs]
-        work.peer(peers, *resident)  # It compiles its kernels.
-        peer_ms, _ = _time(lambda: (work.peer(peers, *resident), peers.cupy.cuda.Device().synchronize()))
+        times = {}
+        for name, way in work.peer(peers, *resident).items():
+            peers.finish(way)  # It compiles its kernels.
+            times[name], _ = _time(partial(peers.finish, way))
+        best = min(times, key=times.__getitem__)
         if work.arrays:
             ms, _ = _time(partial(work.arrays, *resident))
         else:
             command = [self.options.programs / "TimeResident", *map(str, inputs[0].shape[::-1]), *work.resident.split()]
             environment = {**os.environ, "LD_LIBRARY_PATH": self.options.libraries}
             ms = float(subprocess.check_output(command, input=inputs[0].tobytes(), env=environment))
-        self.report(work, "on the GPU", ms, "peer", peer_ms, work.over_peer)
+        self.report(work, "on the GPU", ms, best, times[best], work.over_peer)
 
 
 def main() -> int:

@@ -4,6 +4,7 @@
 #include "cudaintensity/Types.h"
 
 #include <algorithm>
+#include <vector>
 
 namespace cudaintensity
 {
@@ -94,6 +95,18 @@ Slab(Box box, unsigned int axis, std::ptrdiff_t thickness, std::ptrdiff_t number
   box.start[axis] += number * thickness;
   box.size[axis] = std::min(thickness, box.size[axis] - number * thickness);
   return box;
+}
+
+/** All of those slabs. */
+inline std::vector<Box>
+SlabsOf(const Box & box, unsigned int axis, std::ptrdiff_t thickness)
+{
+  std::vector<Box> slabs;
+  for (std::ptrdiff_t number = 0; number * thickness < box.size[axis]; ++number)
+  {
+    slabs.push_back(Slab(box, axis, thickness, number));
+  }
+  return slabs;
 }
 
 /** `box` and its halo, as far as `image` reaches. */

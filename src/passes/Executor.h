@@ -101,6 +101,14 @@ public:
   virtual void
   RunOnce(const Output & output, const std::function<void(const Chunk &)> & body) = 0;
 
+  /** With Options::reuse, a dense copy of an operand in the executor's memory, which later passes share. Null if it is
+   * there already, or does not fit. The mask is numbered after the inputs. */
+  virtual const void *
+  KeepCopy(std::size_t)
+  {
+    return nullptr;
+  }
+
   /** As Pixels::Prefault. */
   virtual void
   Prefault(void * data, std::size_t bytes) = 0;

@@ -1,3 +1,4 @@
+#include "cudaintensity/Maps.h"
 #include "passes/Executor.h"
 #include "passes/Tasks.h"
 #include "passes/TransferPlan.h"
@@ -175,6 +176,18 @@ public:
     Draining([&] { RunBody(body, chunk); }, {});
   }
 
+  const void *
+  KeepCopy(std::size_t operand) override
+  {
+    Feed & feed = m_Feeds[operand];
+    if (ReserveKept(feed) && feed.Uploads())
+    {
+      Transfer(AsScalars(*feed.view), { feed.kept.get(), feed.view->type, { GetDevice() } }, m_Options.workUnits);
+      feed.resident = feed.kept.get();
+    }
+    return feed.kept.get();
+  }
+
   void
   Prefault(void * data, std::size_t bytes) override
   {
@@ -232,6 +245,17 @@ private:
       }
       throw;
     }
+  }
+
+  /** Returns whether there is room to keep a feed's upload. */
+  bool
+  ReserveKept(Feed & feed)
+  {
+    if (feed.Uploads() && m_Options.reuse && !feed.kept)
+    {
+      feed.kept = m_Gpu->TryAllocate(feed.view->Count() * feed.view->PixelBytes());
+    }
+    return feed.kept != nullptr;
   }
 
   /** Gives up the kept uploads, if there are any, to make room. */
@@ -302,10 +326,7 @@ private:
     for (Feed & feed : m_Feeds)
     {
       WaitFor(feed.view->location);
-      if (feed.Uploads() && m_Options.reuse && !feed.kept)
-      {
-        feed.kept = m_Gpu->TryAllocate(feed.view->Count() * feed.view->PixelBytes());
-      }
+      ReserveKept(feed);
       plan.pinnedBytes += feed.Uploads() ? feed.view->PixelBytes() : 0;
       plan.scratchBytes += feed.Fetches() && !feed.kept ? feed.view->PixelBytes() : 0;
     }

@@ -3,6 +3,7 @@
 
 #include "cudaintensity/Tiles.h"
 #include "cudaintensity/detail/Vectorized.h"
+#include "passes/Columns.cuh"
 #include "runtime/Threads.h"
 #ifdef __CUDACC__
 #  include "cudaintensity/detail/Launch.cuh"
@@ -14,218 +15,11 @@
 #include <utility>
 
 /** \file
- * Parallel loops for a rule that has many steps, so that it can be written once for both executors.
- *
- * A loop's body handles one item, which is 32 columns wide. On a GPU a warp takes the item, and each thread one column.
- * On the host one call takes all 32, in loops that the compiler vectorizes. So a body is a struct with a member
- * template `Run(item, Columns<N>)`, which keeps its values in arrays of N. */
-
-#ifdef __CUDA_ARCH__
-#  define CUDAINTENSITY_UNROLL_ON_GPU(times) _Pragma(CUDAINTENSITY_TEXT(unroll times))
-#  define CUDAINTENSITY_TEXT(words) #words
-#else
-#  define CUDAINTENSITY_UNROLL_ON_GPU(times)
-#endif
+ * Parallel loops for a rule that has many steps, so that it can be written once for both executors. Columns.cuh says
+ * what a loop's body is. */
 
 namespace cudaintensity
 {
-
-constexpr unsigned int ItemWidth = 32;
-
-/** The number of parts of `size` that cover `count`. */
-CUDAINTENSITY_RULE std::size_t
-PartsOf(std::size_t count, std::size_t size)
-{
-  return (count + size - 1) / size;
-}
-
-CUDAINTENSITY_RULE unsigned int
-CountOnes(std::uint32_t bits)
-{
-#ifdef __CUDA_ARCH__
-  return __popc(bits);
-#else
-  return __builtin_popcount(bits);
-#endif
-}
-
-/** The place of the lowest set bit. There must be one. */
-CUDAINTENSITY_RULE unsigned int
-LowestOne(std::uint32_t bits)
-{
-#ifdef __CUDA_ARCH__
-  return __ffs(static_cast<int>(bits)) - 1;
-#else
-  return __builtin_ctz(bits);
-#endif
-}
-
-/** The columns of an item that one call of a body handles: `first + i`, for each `i` below `VCount`. */
-template <unsigned int VCount>
-struct Columns
-{
-  unsigned int first = 0;
-
-  /** A bit for each of the item's columns, set where `holds(i)`. Every thread of a warp must call it. */
-  template <typename TTest>
-  [[nodiscard]] CUDAINTENSITY_RULE std::uint32_t
-                                   Where(const TTest & holds) const
-  {
-#ifdef __CUDA_ARCH__
-    return __ballot_sync(~0U, holds(0U));
-#else
-    std::uint8_t flags[ItemWidth]{};
-    for (unsigned int i = 0; i < VCount; ++i)
-    {
-      flags[i] = holds(i);
-    }
-    std::uint32_t bits = 0;
-    for (unsigned int byte = 0; byte < ItemWidth / 8; ++byte) // The product gathers eight flags in its top byte.
-    {
-      std::uint64_t eight = 0;
-      std::memcpy(&eight, flags + 8 * byte, 8);
-      bits |= static_cast<std::uint32_t>(eight * 0x0102040810204080 >> 56) << 8 * byte;
-    }
-    return bits;
-#endif
-  }
-
-  /** Calls `visit(i, before)` for each column whose bit is set. `before` counts the set bits below it. */
-  template <typename TVisit>
-  CUDAINTENSITY_RULE void
-  ForEachOf(std::uint32_t bits, const TVisit & visit) const
-  {
-#ifdef __CUDA_ARCH__
-    if ((bits >> first & 1) != 0)
-    {
-      visit(0U, CountOnes(bits & ((1U << first) - 1)));
-    }
-#else
-    for (unsigned int before = 0; bits != 0; bits &= bits - 1, ++before)
-    {
-      visit(LowestOne(bits), before);
-    }
-#endif
-  }
-
-  /** Raises a word that all items share to the greatest `value(i)`. Every thread of a warp must call it. */
-  template <typename TValue>
-  CUDAINTENSITY_RULE void
-  Raise(std::uint32_t * word, const TValue & value) const // NOLINT(readability-non-const-parameter)
-  {
-    std::uint32_t greatest = 0;
-    for (unsigned int i = 0; i < VCount; ++i)
-    {
-      greatest = value(i) > greatest ? value(i) : greatest;
-    }
-#ifdef __CUDA_ARCH__
-    for (unsigned int distance = ItemWidth / 2; distance > 0; distance /= 2)
-    {
-      greatest = max(greatest, __shfl_xor_sync(~0U, greatest, distance));
-    }
-    if (first == 0 && greatest > __ldcg(word))
-    {
-      atomicMax(word, greatest);
-    }
-#else
-    std::uint32_t seen = __atomic_load_n(word, __ATOMIC_RELAXED);
-    while (greatest > seen &&
-           !__atomic_compare_exchange_n(word, &seen, greatest, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-    {
-    }
-#endif
-  }
-};
-
-/** The values of `VCount` adjacent columns. A GPU's thread loads its one at once, so that it can ask for many before it
- * waits for any. The host reads them where they lie, because a copy would cost more than the arithmetic. */
-template <unsigned int VCount>
-class Loaded
-{
-public:
-  CUDAINTENSITY_RULE void
-  Load(const float * values)
-  {
-    if constexpr (VCount == 1)
-    {
-      m_Held = *values;
-    }
-    else
-    {
-      m_Held = values;
-    }
-  }
-
-  CUDAINTENSITY_RULE float
-  operator[]([[maybe_unused]] unsigned int i) const
-  {
-    if constexpr (VCount == 1)
-    {
-      return m_Held;
-    }
-    else
-    {
-      return m_Held[i];
-    }
-  }
-
-private:
-  std::conditional_t<VCount == 1, float, const float *> m_Held;
-};
-
-/** A number that is known when compiling. */
-template <std::size_t VValue>
-struct Fixed
-{
-  static constexpr std::size_t Value = VValue;
-
-  CUDAINTENSITY_RULE constexpr
-  operator std::size_t() const
-  {
-    return VValue;
-  } // NOLINT(google-explicit-constructor)
-};
-
-/** Calls `use` with the lesser of `count` and `VCount`. That is usually `VCount`, which is then Fixed, so that the host
- * gets whole vectors. A GPU's thread does nothing for 0. */
-template <unsigned int VCount, typename TUse>
-CUDAINTENSITY_RULE void
-WithCount(unsigned int count, const TUse & use)
-{
-  if (count >= VCount)
-  {
-    use(Fixed<VCount>{});
-  }
-  else if constexpr (VCount > 1)
-  {
-    use(std::size_t{ count });
-  }
-}
-
-/** Calls `visit(i)` for each `i` below both `count` and `VCount`. */
-template <unsigned int VCount, typename TVisit>
-CUDAINTENSITY_RULE void
-ForFirst(unsigned int count, const TVisit & visit)
-{
-  WithCount<VCount>(count, [&](auto end) {
-    for (std::size_t i = 0; i < end; ++i)
-    {
-      visit(i);
-    }
-  });
-}
-
-/** ForFirst, for the inside of a loop that adds to each column's sum. GCC would otherwise swap or merge the two loops,
- * and then vectorize neither. It leaves alone a loop that has an `asm` statement. */
-template <unsigned int VCount, typename TVisit>
-CUDAINTENSITY_RULE void
-AddToFirst(unsigned int count, const TVisit & visit)
-{
-#ifndef __CUDA_ARCH__
-  asm volatile("");
-#endif
-  ForFirst<VCount>(count, visit);
-}
 
 /** What one item of a Count loop may add to a counter, in all. */
 constexpr std::uint32_t MostForOneItem = 1U << 25;
@@ -493,10 +287,23 @@ public:
   const T *
   Read(const T * values, std::size_t count)
   {
-    m_Read.resize(std::max(m_Read.size(), count * sizeof(T)));
-    Copy(m_Read.data(), values, count * sizeof(T), cudaMemcpyDeviceToHost);
+    if (count * sizeof(T) > m_ReadBytes)
+    {
+      m_Read = Allocate(Location::Host, m_ReadBytes = count * sizeof(T));
+    }
+    Copy(m_Read.get(), values, count * sizeof(T), cudaMemcpyDeviceToHost);
     detail::Check(cudaStreamSynchronize(m_Stream), "waiting for kernels");
-    return reinterpret_cast<const T *>(m_Read.data());
+    return static_cast<const T *>(m_Read.get());
+  }
+
+  /** Runs one of CUB's algorithms, `run(scratch, bytes)`, which with no scratch only says how much it needs. */
+  template <typename TRun>
+  void
+  WithScratch(const char * what, const TRun & run)
+  {
+    std::size_t bytes = 0;
+    detail::Check(run(nullptr, bytes), what);
+    detail::Check(run(Take<std::byte>(bytes), bytes), what);
   }
 
   /** CUDA has staged pageable memory by the time that it returns, so `values` may then change. */
@@ -534,36 +341,42 @@ private:
 
   cudaStream_t             m_Stream;
   const DeviceProperties & m_Device;
-  std::vector<std::byte>   m_Read{};
+  std::shared_ptr<void>    m_Read{};
+  std::size_t              m_ReadBytes = 0;
 };
 
 #endif
 
-/** Calls `step(i)` for each column of each item, below `count`. */
+/** Calls `step(i)` for each `i` below `count`. An item is `turns` times 32 of them. */
 template <typename TStep>
 struct Elementwise
 {
-  std::size_t count;
-  TStep       step;
+  std::size_t  count;
+  unsigned int turns;
+  TStep        step;
 
   template <unsigned int VCount>
   CUDAINTENSITY_RULE void
   Run(unsigned int item, Columns<VCount> columns) const
   {
-    const std::size_t first = std::size_t{ item } * ItemWidth + columns.first;
-    for (std::size_t i = first; i < first + VCount && i < count; ++i)
+    const std::size_t first = std::size_t{ item } * turns * ItemWidth;
+    const std::size_t end = first + turns * ItemWidth < count ? first + turns * ItemWidth : count;
+    CUDAINTENSITY_UNROLL_ON_GPU(1)
+    for (std::size_t i = first + columns.first; i < end; i += ItemWidth / VCount)
     {
       step(i);
     }
   }
 };
 
-/** A loop whose body is `step(i)`, for each `i` below `count`. A GPU gives each its own thread. */
+/** A loop whose body is `step(i)`, for each `i` below `count`. A GPU gives each its own thread, unless they are so many
+ * that starting the blocks would take longer than the steps. */
 template <typename TLoops, typename TStep>
 void
 ForEach(const TLoops & loops, std::size_t count, const TStep & step)
 {
-  loops.Each(PartsOf(count, ItemWidth), 4 * count, Elementwise<TStep>{ count, step });
+  const auto turns = static_cast<unsigned int>(std::clamp<std::size_t>(count >> 22, 1, 8));
+  loops.Each(PartsOf(count, turns * ItemWidth), 4 * count, Elementwise<TStep>{ count, turns, step });
 }
 
 /** A copy of `values` in the executor's memory. */

@@ -43,6 +43,7 @@ public:
     {
       const std::size_t parts = PartsOf(size[axis], step[axis]);
       m_Parts[axis] = static_cast<unsigned int>(parts);
+      m_Reciprocals[axis] = ~std::uint64_t{} / std::max<std::size_t>(parts, 1);
       m_Count *= parts;
     }
     if (m_Count > ~0U - ItemWidth)
@@ -62,14 +63,14 @@ public:
     return m_Count;
   }
 
-  /** An item's first pixel. The divisions are in 32 bits, which a GPU does several times faster. */
+  /** An item's first pixel. */
   [[nodiscard]] CUDAINTENSITY_RULE Index
   StartOf(unsigned int item) const
   {
     Index start;
     for (unsigned int axis = 0; axis < BoxAxes; ++axis)
     {
-      const unsigned int rest = axis + 1 < BoxAxes ? item / m_Parts[axis] : 0;
+      const unsigned int rest = axis + 1 < BoxAxes ? Divide(item, m_Reciprocals[axis]) : 0;
       start[axis] = (item - rest * m_Parts[axis]) * m_Step[axis];
       item = rest;
     }
@@ -85,10 +86,19 @@ public:
   }
 
 private:
-  Index        m_Size;
-  Index        m_Step;
-  unsigned int m_Parts[BoxAxes]{};
-  std::size_t  m_Count = 1;
+  /** A GPU has no instruction that divides. The top of this product is the exact quotient, for any 32-bit divisor. */
+  CUDAINTENSITY_RULE static unsigned int
+  Divide(unsigned int number, std::uint64_t reciprocal)
+  {
+    const std::uint64_t next = number + 1U;
+    return static_cast<unsigned int>((next * (reciprocal >> 32) + (next * (reciprocal & ~0U) >> 32)) >> 32);
+  }
+
+  Index         m_Size;
+  Index         m_Step;
+  unsigned int  m_Parts[BoxAxes]{};
+  std::uint64_t m_Reciprocals[BoxAxes]{};
+  std::size_t   m_Count = 1;
 };
 
 /** `value`, or the nearest number from 0 to `size - 1`. */

@@ -25,13 +25,9 @@ template <typename T>
 void
 Scan(GpuLoops & loops, T * values, std::size_t count)
 {
-  std::size_t bytes = 0;
-  const auto  scan = [&](void * scratch) {
-    detail::Check(cub::DeviceScan::ExclusiveSum(scratch, bytes, values, values, count, loops.GetStream()),
-                  "summing counts");
-  };
-  scan(nullptr); // This only finds `bytes`.
-  scan(loops.Take<std::byte>(bytes));
+  loops.WithScratch("summing counts", [&](void * scratch, std::size_t & bytes) {
+    return cub::DeviceScan::ExclusiveSum(scratch, bytes, values, values, count, loops.GetStream());
+  });
 }
 #endif
 

@@ -3,30 +3,22 @@
 
 #include "cudaintensity/Box.h"
 
-#include <algorithm>
-#include <vector>
-
 namespace cudaintensity
 {
 
-/** Cuts `box`, across its slowest axis, into slabs of a few million pixels. A rule of several steps that takes one at a
- * time needs little memory, and finds what one step wrote still in the cache. */
+/** Cuts `box` across its slowest axis, for a rule of several steps that takes one slab at a time, and so needs little
+ * memory. On the host, each step then finds what the last one wrote still in the cache. A GPU's slabs are larger, so
+ * that its kernels are few and long. */
 inline std::vector<Box>
-CacheSizedSlabs(const Box & box)
+SlabsForSteps(const Box & box, bool onGpu)
 {
-  constexpr std::ptrdiff_t pixels = std::ptrdiff_t{ 1 } << 22;
-  unsigned int             axis = BoxAxes - 1;
+  unsigned int axis = BoxAxes - 1;
   while (axis > 0 && box.size[axis] == 1)
   {
     --axis;
   }
-  const std::ptrdiff_t thickness = std::max<std::ptrdiff_t>(pixels / box.Stride(axis), 1);
-  std::vector<Box>     slabs;
-  for (std::ptrdiff_t number = 0; number * thickness < box.size[axis]; ++number)
-  {
-    slabs.push_back(Slab(box, axis, thickness, number));
-  }
-  return slabs;
+  const std::ptrdiff_t thickness = (std::ptrdiff_t{ 1 } << (onGpu ? 25 : 22)) / box.Stride(axis);
+  return SlabsOf(box, axis, std::max<std::ptrdiff_t>(thickness, onGpu ? 16 : 1));
 }
 
 } // namespace cudaintensity

@@ -64,9 +64,13 @@ public:
     {
       m_Views.push_back(*mask);
     }
-    for (View & view : m_Views) // Only the first one's start says where the pixels are.
+    for (std::size_t i = 0; i < m_Views.size(); ++i)
     {
-      view.start = m_Image.start;
+      if (const void * copy = job.CutAxis() ? nullptr : executor.KeepCopy(i))
+      {
+        m_Views[i] = DenseLike(m_Views[i], copy, m_Views[i].type, { m_Device });
+      }
+      m_Views[i].start = m_Image.start; // Only the first one's start says where the pixels are.
     }
   }
 
@@ -165,9 +169,8 @@ private:
   {
     try
     {
-      for (std::ptrdiff_t number = 0; number * thickness < m_Job.inner.size[m_Axis]; ++number)
+      for (const Box & slab : SlabsOf(m_Job.inner, m_Axis, thickness))
       {
-        const Box slab = Slab(m_Job.inner, m_Axis, thickness, number);
         RunSlab(slab);
         Report(slab, 1);
       }

@@ -171,7 +171,7 @@ def _merge(parts: Sequence[bytes]) -> bytes:
     return _native.merge_objects(parts)
 
 
-def measure(labels: Any, intensity: Any) -> tuple[bytes, Sequence[int]]:
+def measure(labels: Any, intensity: Any, dtype: str) -> dict[str, NDArray[Any]]:
     image = _chunked(labels, intensity)
     places = _places(image.array)
 
@@ -183,4 +183,4 @@ def measure(labels: Any, intensity: Any) -> tuple[bytes, Sequence[int]]:
     found = run(_outline)
     if intensity is not None:
         found = _merge([found, run(_weigh, image.spread([found]))])
-    return found, range(image.array.ndim)
+    return _native.object_columns(found, dtype, range(image.array.ndim))

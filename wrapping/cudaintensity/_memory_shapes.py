@@ -94,12 +94,11 @@ def _measured(labels: Any, intensity: Any) -> tuple[list[Layout], list[Operand]]
     return [owner.layout for owner in owners], owners
 
 
-def measure(labels: Any, intensity: Any) -> tuple[bytes, Sequence[int]]:
-    """The objects, and which of the caller's axes each of theirs is."""
+def measure(labels: Any, intensity: Any, dtype: str) -> dict[str, NDArray[Any]]:
     layouts, owners = _measured(labels, intensity)
     shape, strides = owners[-1].layout.shape, owners[-1].layout.strides
     order = sorted(range(len(shape)), key=lambda axis: (shape[axis] > 1, -abs(strides[axis])))
-    return _native.measure([layout.transposed(order) for layout in layouts]), order
+    return _native.measure([layout.transposed(order) for layout in layouts], dtype, order)
 
 
 def outline(labels: Any, intensity: Any, start: Sequence[int]) -> bytes:

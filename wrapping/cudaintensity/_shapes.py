@@ -174,8 +174,7 @@ def measure(labels: Any, intensity: Any = None, spacing: Lengths | None = None) 
     if values is not None and (other := tuple(values.shape if hasattr(values, "shape") else np.shape(values))) != shape:
         raise ValueError(f"intensity has the shape {other}, but labels has {shape}")
 
-    objects, axes = backend.measure(array, values)
-    found = _native.object_columns(objects, dtype, list(axes))
+    found = backend.measure(array, values, dtype)
     table = {"label": found["label"], "count": found["count"], "volume": found["count"] * math.prod(lengths)}
     table |= {f"centroid_{axis}": found[f"centroid_{axis}"] * length for axis, length in enumerate(lengths)}
     rest = [f"{end}_{axis}" for axis in range(len(shape)) for end in ("start", "stop")]

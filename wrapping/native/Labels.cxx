@@ -10,6 +10,7 @@ namespace
 {
 
 using Place = std::vector<std::ptrdiff_t>;
+using Axes = std::vector<unsigned int>;
 using Words = nb::ndarray<const std::uint64_t, nb::c_contig, nb::device::cpu>;
 /** Python's `Labelling`: full connectivity; whether it fills holes instead; the least size; and how many to keep. */
 using Labelling = std::tuple<bool, bool, std::uint64_t, std::optional<std::uint64_t>>;
@@ -87,33 +88,50 @@ DescribePart(const Layout &    mask,
 
 /** `axes` has the number that the names give to each of the objects' axes, in NumPy's order. */
 nb::dict
-ColumnsOf(const nb::bytes & bytes, const std::string & labelType, const std::vector<unsigned int> & axes)
+ColumnsOf(const Objects & objects, const std::string & labelType, const Axes & axes)
 {
-  const Objects objects = ToObjects(bytes);
-  nb::dict      columns;
-  const auto    add = [&](const std::string & name, const auto & rows, const auto & get) {
-    using Value = decltype(get(rows[0]));
-    std::vector<Value> values(rows.size());
-    std::transform(rows.begin(), rows.end(), values.begin(), get);
-    columns[name.c_str()] = ToNumpy<Value>(values);
+  nb::dict   columns;
+  const auto add = [&](const std::string & name, auto zero) {
+    nb::object column =
+      nb::module_::import_("numpy").attr("empty")(objects.size(), NameOf(*FormatOf<decltype(zero)>().type));
+    columns[name.c_str()] = column;
+    return nb::cast<nb::ndarray<decltype(zero)>>(column, false).data();
   };
-  Dispatch(TypeNamed(labelType), [&](auto zero) {
-    add("label", objects, [](const Object & object) { return static_cast<decltype(zero)>(object.label); });
-  });
-  add("count", objects, [](const Object & object) { return static_cast<std::int64_t>(object.count); });
-  for (unsigned int own = 0; own < axes.size() && own < BoxAxes; ++own)
+  struct AxisColumns
   {
-    const std::string suffix = "_" + std::to_string(axes[axes.size() - 1 - own]);
-    add("centroid" + suffix, objects, [own](const Object & object) { return object.Centroid(own); });
-    add("start" + suffix, objects, [own](const Object & object) { return std::int64_t{ object.first[own] }; });
-    add("stop" + suffix, objects, [own](const Object & object) { return std::int64_t{ object.last[own] + 1 }; });
+    double *       centroid;
+    std::int64_t * start;
+    std::int64_t * stop;
+  };
+  std::vector<AxisColumns> along;
+  for (auto axis = axes.rbegin(); axis != axes.rend() && along.size() < BoxAxes; ++axis)
+  {
+    const std::string suffix = "_" + std::to_string(*axis);
+    along.push_back({ add("centroid" + suffix, 0.0), add("start" + suffix, 0L), add("stop" + suffix, 0L) });
   }
-  std::vector<Statistics> found(objects.size());
-  std::transform(objects.begin(), objects.end(), found.begin(), std::mem_fn(&Object::Intensities));
-  add("minimum", found, [](const Statistics & each) { return static_cast<double>(each.extrema.minimum); });
-  add("maximum", found, [](const Statistics & each) { return static_cast<double>(each.extrema.maximum); });
-  add("mean", found, [](const Statistics & each) { return each.mean; });
-  add("sigma", found, [](const Statistics & each) { return each.sigma; });
+  std::int64_t * const count = add("count", 0L);
+  const std::array     intensities{ add("minimum", 0.0), add("maximum", 0.0), add("mean", 0.0), add("sigma", 0.0) };
+  Dispatch(TypeNamed(labelType), [&](auto zero) {
+    std::transform(objects.begin(), objects.end(), add("label", zero), [](const Object & object) {
+      return static_cast<decltype(zero)>(object.label);
+    });
+  });
+  for (std::size_t row = 0; row < objects.size(); ++row)
+  {
+    const Object & object = objects[row];
+    count[row] = static_cast<std::int64_t>(object.count);
+    for (unsigned int axis = 0; axis < along.size(); ++axis)
+    {
+      along[axis].centroid[row] = object.Centroid(axis);
+      along[axis].start[row] = object.first[axis];
+      along[axis].stop[row] = object.last[axis] + 1;
+    }
+    const Statistics found = object.Intensities();
+    intensities[0][row] = static_cast<double>(found.extrema.minimum);
+    intensities[1][row] = static_cast<double>(found.extrema.maximum);
+    intensities[2][row] = found.mean;
+    intensities[3][row] = found.sigma;
+  }
   return columns;
 }
 
@@ -146,9 +164,9 @@ BindLabels(nb::module_ & module)
                });
              });
 
-  module.def("measure", [](const std::vector<Layout> & arrays) {
-    return ToBytes(WithPixels(
-      arrays, {}, OptionsFor(Affinity::Host), [](Pixels & pixels) { return MeasureObjects(OnePiece(pixels)); }));
+  module.def("measure", [](const std::vector<Layout> & arrays, const std::string & labelType, const Axes & axes) {
+    const auto measure = [](Pixels & pixels) { return MeasureObjects(OnePiece(pixels)); };
+    return ColumnsOf(WithPixels(arrays, {}, OptionsFor(Affinity::Host, true), measure), labelType, axes);
   });
   module.def("outline", [](const std::vector<Layout> & arrays, const Place & start) {
     return ToBytes(
@@ -164,7 +182,9 @@ BindLabels(nb::module_ & module)
     std::for_each(parts.begin(), parts.end(), [&](const nb::bytes & part) { MergeObjects(objects, ToObjects(part)); });
     return ToBytes(objects);
   });
-  module.def("object_columns", ColumnsOf);
+  module.def("object_columns", [](const nb::bytes & objects, const std::string & labelType, const Axes & axes) {
+    return ColumnsOf(ToObjects(objects), labelType, axes);
+  });
 }
 
 } // namespace cudaintensity::python

@@ -70,10 +70,7 @@ ChainPlan::ChainPlan(const Work & work, std::size_t writerMemory)
   const auto        cut = static_cast<unsigned int>(axes.size() - 1);
   const auto        thickness =
     static_cast<std::ptrdiff_t>(work.source.PlanSlabs(bytes, writerMemory, image.size[cut], reach[cut]));
-  for (std::ptrdiff_t number = 0; number * thickness < image.size[cut]; ++number)
-  {
-    slabs.push_back(Slab(image, cut, thickness, number));
-  }
+  slabs = SlabsOf(image, cut, thickness);
 }
 
 View

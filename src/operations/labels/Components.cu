@@ -1,4 +1,5 @@
 #include "operations/labels/Lookup.h"
+#include "operations/labels/Ranks.cuh"
 #include "operations/labels/Runs.cuh"
 
 namespace cudaintensity
@@ -40,49 +41,76 @@ struct Roots
   }
 };
 
-/** Counts each object's pixels. A thread takes several words, and adds only when it comes to another object, because
- * the additions to one large object wait for each other. */
+/** Counts each object's pixels. Additions to one large object wait for each other. So a thread takes several words, and
+ * keeps counts for two objects. When it meets a third, it adds the smaller count. */
 template <typename TRun>
 struct AddSizes
 {
-  static constexpr std::size_t Words = 32;
+  static constexpr std::size_t ItemWords = 16 * ItemWidth;
 
   /** Each run's parent is its object's number. */
   Runs<TRun>      runs;
   std::size_t     size;
   std::uint64_t * sizes;
 
-  CUDAINTENSITY_RULE void
-  Add(TRun object, std::uint64_t pixels) const
+  struct Tally
   {
-    if (pixels != 0)
+    TRun         object = 0;
+    unsigned int pixels = 0;
+  };
+
+  CUDAINTENSITY_RULE void
+  Add(Tally tally) const
+  {
+    if (tally.pixels != 0)
     {
 #ifdef __CUDA_ARCH__
-      atomicAdd(reinterpret_cast<unsigned long long *>(sizes + object), pixels);
+      atomicAdd(reinterpret_cast<unsigned long long *>(sizes + tally.object), tally.pixels);
 #else
-      __atomic_fetch_add(sizes + object, pixels, __ATOMIC_RELAXED);
+      __atomic_fetch_add(sizes + tally.object, tally.pixels, __ATOMIC_RELAXED);
 #endif
     }
   }
 
+  template <unsigned int VCount>
   CUDAINTENSITY_RULE void
-  operator()(std::size_t part) const
+  Run(unsigned int item, Columns<VCount> columns) const
   {
-    TRun          object = 0;
-    std::uint64_t pixels = 0;
-    for (std::size_t word = part * Words; word < (part + 1) * Words && word < size; ++word)
+    Tally             larger;
+    Tally             latest;
+    const std::size_t end = (item + std::size_t{ 1 }) * ItemWords;
+    for (std::size_t word = end - ItemWords + columns.first; word < end && word < size; word += ItemWidth / VCount)
     {
       runs.ForEachIn(word, [&](TRun run, Word bits) {
-        if (runs.parents[run] != object)
+        const TRun object = runs.parents[run];
+        if (object != larger.object && object != latest.object)
         {
-          Add(object, pixels);
-          object = runs.parents[run];
-          pixels = 0;
+          const bool overtaken = latest.pixels > larger.pixels;
+          Add(overtaken ? larger : latest);
+          larger = overtaken ? latest : larger;
+          latest = { object, 0 };
         }
-        pixels += CountOnes(bits);
+        larger.pixels += object == larger.object ? CountOnes(bits) : 0;
+        latest.pixels += object == larger.object ? 0 : CountOnes(bits);
       });
     }
-    Add(object, pixels);
+    Add(larger);
+    Add(latest);
+  }
+};
+
+/** Gives each object its place in the order, or `dropped`. */
+template <typename TRun>
+struct NoteRanks
+{
+  Ranks  ranked;
+  TRun   dropped;
+  TRun * ranks;
+
+  CUDAINTENSITY_RULE void
+  operator()(std::size_t rank) const
+  {
+    ranks[ranked.order[rank]] = rank < ranked.kept ? static_cast<TRun>(rank) : dropped;
   }
 };
 
@@ -176,20 +204,14 @@ RankObjects(TLoops & loops, const Components<TRun> & components, std::size_t obj
 {
   auto * const sizes = loops.template Take<std::uint64_t>(objects);
   loops.Fill(sizes, objects);
-  const std::size_t parts = PartsOf(components.size, AddSizes<TRun>::Words);
-  loops.Each(PartsOf(parts, ItemWidth),
+  loops.Each(PartsOf(components.size, AddSizes<TRun>::ItemWords),
              components.size,
-             Elementwise<AddSizes<TRun>>{ parts, { components.runs, components.size, sizes } });
-  const std::uint64_t * read = loops.Read(sizes, objects);
-
-  const std::vector<std::size_t> order = Rank({ read, read + objects }, ranking);
-  std::vector<TRun>              ranks(objects, static_cast<TRun>(objects));
-  for (std::size_t rank = 0; rank < order.size(); ++rank)
-  {
-    ranks[order[rank]] = static_cast<TRun>(rank);
-  }
-  ForEach(loops, components.count, Renumber<TRun>{ components.runs.parents, Share(loops, ranks) });
-  return order.size();
+             AddSizes<TRun>{ components.runs, components.size, sizes });
+  const Ranks  ranked = RankSizes(loops, sizes, objects, components.layout.box.Count(), ranking);
+  auto * const ranks = loops.template Take<TRun>(objects);
+  ForEach(loops, objects, NoteRanks<TRun>{ ranked, static_cast<TRun>(objects), ranks });
+  ForEach(loops, components.count, Renumber<TRun>{ components.runs.parents, ranks });
+  return ranked.kept;
 }
 
 template <typename TRun, typename TLoops>

@@ -1,4 +1,5 @@
 #include "operations/labels/Lookup.h"
+#include "operations/labels/Ranks.cuh"
 
 #include <algorithm>
 
@@ -8,21 +9,10 @@ namespace cudaintensity
 std::vector<std::size_t>
 Rank(const std::vector<std::uint64_t> & sizes, const Ranking & ranking)
 {
-  std::vector<std::size_t> order;
-  for (std::size_t object = 0; object < sizes.size(); ++object)
-  {
-    if (sizes[object] >= ranking.minimumSize)
-    {
-      order.push_back(object);
-    }
-  }
-  if (ranking.bySize)
-  {
-    std::stable_sort(
-      order.begin(), order.end(), [&sizes](std::size_t a, std::size_t b) { return sizes[a] > sizes[b]; });
-  }
-  order.resize(std::min<std::size_t>(order.size(), ranking.most.value_or(order.size())));
-  return order;
+  HostLoops           loops{ Tile{} };
+  const std::uint64_t largest = sizes.empty() ? 0 : *std::max_element(sizes.begin(), sizes.end());
+  const Ranks         ranks = RankSizes(loops, sizes.data(), sizes.size(), largest, ranking);
+  return { ranks.order, ranks.order + ranks.kept };
 }
 
 void
@@ -84,7 +74,10 @@ MakeLookup(const std::vector<Number> &        labels,
   const Lookup lookup{ BitsOf(labels.front(), image.type),
                        !AreClose(labels.front(), labels.back(), image.Count() + 2 * labels.size(), device),
                        missing };
-  const auto   keyOf = [&labels](Number label) { return static_cast<std::uint64_t>(label - labels.front()); };
+  const auto   keyOf = [&labels](Number label) { // A cast would change the processor's rounding mode, which is slow.
+    const Number distance = label - labels.front();
+    return static_cast<std::uint64_t>(std::llrint(distance < 0x1p63L ? distance : distance - 0x1p64L));
+  };
   std::vector<std::uint64_t> table(lookup.searches ? 2 * labels.size() : keyOf(labels.back()) + 1, missing);
   for (std::size_t i = 0; i < labels.size(); ++i)
   {

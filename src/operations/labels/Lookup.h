@@ -2,7 +2,7 @@
 #define cudaintensity_Lookup_h
 
 #include "cudaintensity/Labels.h"
-#include "cudaintensity/Signature.h"
+#include "operations/Search.h"
 #include "passes/Numbers.h"
 
 namespace cudaintensity
@@ -31,11 +31,7 @@ struct Lookup
     {
       return key < table.size ? table[key] : missing;
     }
-    std::size_t first = 0;
-    for (std::size_t left = table.size / 2; left > 1; left -= left / 2)
-    {
-      first += key >= table[first + left / 2] ? left / 2 : 0;
-    }
+    const std::size_t first = LastAtOrBelow(table.size / 2, key, [&](std::size_t place) { return table[place]; });
     return table[first] == key ? table[table.size / 2 + first] : missing;
   }
 };

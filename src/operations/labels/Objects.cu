@@ -1,3 +1,4 @@
+#include "cudaintensity/Objects.h"
 #include "operations/intensity/Order.h"
 #include "operations/labels/Strands.cuh"
 
@@ -91,16 +92,16 @@ struct OutlineRule
   }
 
   CUDAINTENSITY_RULE void
-  Flush(const Accumulator & found, Totals totals, const Index & first, unsigned int along, std::uint64_t length) const
+  Flush(const Accumulator & found, Totals totals, const Seen & seen) const
   {
     for (unsigned int axis = 0; axis < BoxAxes; ++axis)
     {
-      const std::uint64_t span = axis == along ? length - 1 : 0;
-      totals.Raise(FirstWord + axis, box.size[axis] - 1 - first[axis]);
-      totals.Raise(LastWord + axis, first[axis] + span);
-      totals.Add(PlacesWord + axis, length * first[axis] + length * span / 2);
+      const bool along = axis == seen.axis;
+      totals.Raise(FirstWord + axis, box.size[axis] - 1 - seen.start[axis] - (along ? seen.first : 0));
+      totals.Raise(LastWord + axis, seen.start[axis] + (along ? seen.last : 0));
+      totals.Add(PlacesWord + axis, seen.start[axis] * seen.count + (along ? seen.sum : 0));
     }
-    totals.Add(CountWord, length);
+    totals.Add(CountWord, seen.count);
     if (hasIntensities && found.counted > 0)
     {
       totals.Raise(MinimumWord, ~Key<double>::Of(found.minimum + 0.0)); // The sum turns -0 into 0.
@@ -185,7 +186,7 @@ struct WeighRule : OneByOne<WeighRule>
   }
 
   CUDAINTENSITY_RULE static void
-  Flush(const Accumulator & found, Totals totals, const Index &, unsigned int, std::uint64_t)
+  Flush(const Accumulator & found, Totals totals, const Seen &)
   {
     for (unsigned int i = 0; i < 4; ++i)
     {
@@ -213,16 +214,12 @@ struct BinRule : OneByOne<BinRule>
   CUDAINTENSITY_RULE void
   Take(Totals totals, double value) const
   {
-    unsigned int bin = 0;
-    for (unsigned int left = bins; left > 1; left -= left / 2)
-    {
-      bin += value >= edges[bin + left / 2] ? left / 2 : 0;
-    }
+    const unsigned int bin = LastAtOrBelow(bins, value, [this](unsigned int place) { return edges[place]; });
     totals.Add(bin, value >= edges[0] && value <= last);
   }
 
   CUDAINTENSITY_RULE static void
-  Flush(Totals, Totals, const Index &, unsigned int, std::uint64_t)
+  Flush(Totals, Totals, const Seen &)
   {}
 };
 
@@ -245,8 +242,8 @@ Merge(Object & object, const Object & more)
   object.maximum = std::max(object.maximum, more.maximum);
 }
 
-/** The labels of a tile, with their counts alone. */
-Objects
+/** The labels of a tile. */
+LabelSizes
 ListObjects(const Tile & tile, const Measured & images, Background background, unsigned int workUnits)
 {
   const bool     onDevice = tile.location.OnDevice();
@@ -261,20 +258,58 @@ ListObjects(const Tile & tile, const Measured & images, Background background, u
   {
     found.Merge({ { 0 }, { zeros } });
   }
-  Objects objects(found.labels.size());
-  for (std::size_t i = 0; i < objects.size(); ++i)
+  return found;
+}
+
+LabelSizes
+SizesOf(const Objects & objects)
+{
+  LabelSizes sizes;
+  sizes.labels.reserve(objects.size());
+  sizes.sizes.reserve(objects.size());
+  for (const Object & object : objects)
   {
-    objects[i] = { found.labels[i], found.sizes[i] };
+    sizes.labels.push_back(object.label);
+    sizes.sizes.push_back(object.count);
   }
+  return sizes;
+}
+
+/** Objects of which nothing is known but their labels. */
+Objects
+Blank(const std::vector<Number> & labels)
+{
+  Objects objects;
+  objects.reserve(labels.size());
+  std::transform(
+    labels.begin(), labels.end(), std::back_inserter(objects), [](Number label) { return Object{ label }; });
   return objects;
 }
 
-/** The same labels, with nothing known of them. */
-Objects
-Blank(Objects objects)
+/** Adds a piece's moments to `objects`, which has the labels of `outlines`, and may be the same. */
+void
+AddMoments(Pixels & pixels, const Objects & outlines, Objects & objects)
 {
-  std::for_each(objects.begin(), objects.end(), [](Object & object) { object = { object.label }; });
-  return objects;
+  std::vector<Scale> scales(outlines.size());
+  std::transform(outlines.begin(), outlines.end(), scales.begin(), ScaleOf);
+  const Measured images(pixels);
+  const auto     collect = [&](std::size_t object, const std::uint64_t * words) {
+    for (unsigned int i = 0; i < 4; ++i)
+    {
+      objects[object].moments[i] += words[2 * i] + (Object::Sum{ words[2 * i + 1] } << 32);
+    }
+  };
+  images.Visit(pixels, [&](auto & loops, const Tile & tile) {
+    ReduceObjects(
+      loops, tile, images, SizesOf(outlines), WeighRule{ {}, Share(loops, scales) }, WeighRule::Words, collect);
+  });
+}
+
+/** A cast, with no call to the compiler's library. It rounds once too. */
+Number
+ToNumber(Object::Sum sum)
+{
+  return static_cast<Number>(static_cast<std::int64_t>(sum >> 64)) * 0x1p64L + static_cast<std::uint64_t>(sum);
 }
 
 } // namespace
@@ -282,7 +317,7 @@ Blank(Objects objects)
 double
 Object::Centroid(unsigned int axis) const
 {
-  return static_cast<double>(static_cast<Number>(places[axis]) / count);
+  return static_cast<double>(ToNumber(places[axis]) / count);
 }
 
 Statistics
@@ -295,9 +330,9 @@ Object::Intensities() const
   }
   const Number n = counted;
   const Number step = minimum < maximum ? 1 / Number{ ScaleOf(*this).factor } : 0;
-  const Number above = static_cast<Number>(moments[0]) * step;
-  const Number squares = std::ldexp(static_cast<Number>(moments[1]), 2 * HalfBits) +
-                         std::ldexp(static_cast<Number>(moments[2]), HalfBits + 1) + static_cast<Number>(moments[3]);
+  const Number above = ToNumber(moments[0]) * step;
+  const Number half = 1 << HalfBits;
+  const Number squares = ToNumber(moments[1]) * half * half + ToNumber(moments[2]) * 2 * half + ToNumber(moments[3]);
   const Number spread = std::max<Number>(squares * step * step - above * above / n, 0);
   const Number sum = n * minimum + above;
   const Number variance = counted > 1 ? spread / (n - 1) : std::numeric_limits<Number>::quiet_NaN();
@@ -329,9 +364,9 @@ OutlineObjects(Pixels & pixels, Background background)
   const Measured images(pixels);
   Objects        objects;
   images.Visit(pixels, [&](auto & loops, const Tile & tile) {
-    const Objects     listed = ListObjects(tile, images, background, pixels.GetOptions().workUnits);
+    const LabelSizes  listed = ListObjects(tile, images, background, pixels.GetOptions().workUnits);
     const OutlineRule rule{ tile.held, images.HasIntensities() };
-    objects = Blank(listed);
+    objects = Blank(listed.labels);
     ReduceObjects(
       loops, tile, images, listed, rule, OutlineRule::Words, [&](std::size_t object, const std::uint64_t * words) {
         Merge(objects[object], rule.Read(words));
@@ -343,24 +378,8 @@ OutlineObjects(Pixels & pixels, Background background)
 Objects
 WeighObjects(Pixels & pixels, const Objects & outlines)
 {
-  std::vector<Scale> scales(outlines.size());
-  std::transform(outlines.begin(), outlines.end(), scales.begin(), ScaleOf);
-  const Measured images(pixels);
-  Objects        objects = Blank(outlines);
-  images.Visit(pixels, [&](auto & loops, const Tile & tile) {
-    ReduceObjects(loops,
-                  tile,
-                  images,
-                  outlines,
-                  WeighRule{ {}, Share(loops, scales) },
-                  WeighRule::Words,
-                  [&](std::size_t object, const std::uint64_t * words) {
-                    for (unsigned int i = 0; i < 4; ++i)
-                    {
-                      objects[object].moments[i] += words[2 * i] + (Object::Sum{ words[2 * i + 1] } << 32);
-                    }
-                  });
-  });
+  Objects objects = Blank(SizesOf(outlines).labels);
+  AddMoments(pixels, outlines, objects);
   objects.erase(
     std::remove_if(objects.begin(), objects.end(), [](const Object & each) { return each.moments[0] == 0; }),
     objects.end());
@@ -379,7 +398,7 @@ MeasureObjects(const Pieces & pieces, Background background)
   });
   if (hasIntensities)
   {
-    pieces([&](Pixels & pixels) { MergeObjects(objects, WeighObjects(pixels, objects)); });
+    pieces([&](Pixels & pixels) { AddMoments(pixels, objects, objects); });
   }
   return objects;
 }
@@ -389,21 +408,18 @@ CountObjectBins(const Pieces & pieces, const Objects & objects, const Edges & ed
 {
   const std::size_t          bins = CheckBins({ edges.Bins() }, "the edges");
   std::vector<std::uint64_t> counts(objects.size() * bins);
+  LabelSizes                 sizes = SizesOf(objects);
+  if (bins > 1024) // The additions are then spread out anyway, so each object has one copy.
+  {
+    sizes.sizes.assign(objects.size(), 0);
+  }
   pieces([&](Pixels & pixels) {
     const Measured images(pixels);
     images.Visit(pixels, [&](auto & loops, const Tile & tile) {
       const BinRule rule{ {}, Share(loops, edges.values), static_cast<unsigned int>(bins), edges.last };
-      // With many bins the additions are spread out anyway, so each object has one copy.
-      ReduceObjects(loops,
-                    tile,
-                    images,
-                    bins > 1024 ? Blank(objects) : objects,
-                    rule,
-                    bins,
-                    [&](std::size_t object, const std::uint64_t * words) {
-                      std::transform(
-                        words, words + bins, &counts[object * bins], &counts[object * bins], std::plus<>());
-                    });
+      ReduceObjects(loops, tile, images, sizes, rule, bins, [&](std::size_t object, const std::uint64_t * words) {
+        std::transform(words, words + bins, &counts[object * bins], &counts[object * bins], std::plus<>());
+      });
     });
   });
   return counts;

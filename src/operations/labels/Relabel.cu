@@ -60,13 +60,14 @@ CountClose(Pixels & pixels, const Extrema & extrema)
   });
   reduction.signature.inputs[0].type = type;
   const std::vector<std::uint64_t> counts = Reduce(OnePiece(pixels), reduction);
-  LabelSizes                       found;
-  for (std::size_t i = 0; i < counts.size(); ++i)
+  const std::size_t                used = counts.size() - std::count(counts.begin(), counts.end(), 0);
+  LabelSizes                       found{ std::vector<Number>(used), std::vector<std::uint64_t>(used) };
+  for (std::size_t i = 0, next = 0; next < used; ++i)
   {
     if (counts[i] > 0)
     {
-      found.labels.push_back(extrema.minimum + i);
-      found.sizes.push_back(counts[i]);
+      found.labels[next] = extrema.minimum + static_cast<std::int64_t>(i);
+      found.sizes[next++] = counts[i];
     }
   }
   return found;
@@ -119,14 +120,13 @@ CountLabels(const Pieces & pieces)
     }
     const Extrema         extrema = FindExtrema(OnePiece(pixels), 1, Infinities::Keep)[0];
     constexpr std::size_t mostPixels = std::size_t{ 1 } << 32; // A reduction has no more groups than this.
-    if (!extrema.Empty() &&
-        AreClose(extrema.minimum, extrema.maximum, std::min(view.Count(), mostPixels), pixels.GetDevice()))
-    {
-      return all.Merge(CountClose(pixels, extrema));
-    }
-    all.Merge(Dispatch(view.type, [&](auto zero) {
+    const bool            close =
+      !extrema.Empty() &&
+      AreClose(extrema.minimum, extrema.maximum, std::min(view.Count(), mostPixels), pixels.GetDevice());
+    LabelSizes more = close ? CountClose(pixels, extrema) : Dispatch(view.type, [&](auto zero) {
       return CountScattered<std::conditional_t<std::is_integral_v<decltype(zero)>, decltype(zero), int>>(pixels);
-    }));
+    });
+    all.labels.empty() ? std::swap(all, more) : all.Merge(more);
   });
   return all;
 }

@@ -27,6 +27,19 @@ Peek(const T * number)
 #endif
 }
 
+/** As Peek, but a GPU may answer from the multiprocessor's own cache, with an older value. Otherwise all threads would
+ * queue for the root of a large object. */
+template <typename T>
+CUDAINTENSITY_RULE T
+Recall(const T * number)
+{
+#ifdef __CUDA_ARCH__
+  return __ldca(number);
+#else
+  return Peek(number);
+#endif
+}
+
 template <typename T>
 CUDAINTENSITY_RULE void
 Poke(T * number, T value)
@@ -97,13 +110,13 @@ struct Runs
     }
   }
 
-  /** Shortens the path that it follows, by pointing each run on it at its grandparent. */
+  /** A run's root, or one that was. It shortens the path that it follows, by pointing each run at its grandparent. */
   [[nodiscard]] CUDAINTENSITY_RULE TRun
   Find(TRun run) const
   {
-    for (TRun parent = Peek(parents + run); parent != run;)
+    for (TRun parent = Recall(parents + run); parent != run;)
     {
-      const TRun next = Peek(parents + parent);
+      const TRun next = Recall(parents + parent);
       if (next != parent)
       {
         Poke(parents + run, next);
@@ -117,6 +130,12 @@ struct Runs
   CUDAINTENSITY_RULE void
   Join(TRun one, TRun other) const
   {
+    one = Recall(parents + one);
+    other = Recall(parents + other);
+    if (one == other)
+    {
+      return;
+    }
     one = Find(one);
     other = Find(other);
     while (one != other)
@@ -154,38 +173,98 @@ struct StartAlone
   }
 };
 
-/** Joins the runs of a word to those that they touch in earlier rows. Two runs that touch do so where the later one
- * starts, so each pair is joined once. */
-template <typename TRun>
-struct JoinRows
+/** The earlier rows that a row touches, each as the number of words back to it. */
+struct Neighbours
 {
   /** Half of the 26 rows around one in 4-D. */
   static constexpr unsigned int MostRows = 13;
 
-  Runs<TRun>  runs;
-  bool        fully;
-  std::size_t first;
-  /** How many words back each neighbouring row is. */
-  std::size_t  back[MostRows];
-  unsigned int rows;
-
-  CUDAINTENSITY_RULE void
-  operator()(std::size_t number) const
+  /** A contact with a row needs no join where the two rows of its `detour` both have a pixel, since those connect the
+   * same runs by simpler steps: across fewer axes, or across an earlier axis and then the same one further back. */
+  struct Row
   {
-    const std::size_t word = first + number;
-    const auto reachOf = [this](std::size_t each) { return runs.words[each] | (fully ? runs.Following(each) : 0); };
-    const Word reach = reachOf(word);
-    const Word starts = runs.Starts(word);
-    for (unsigned int row = 0; row < rows && reach != 0; ++row)
+    std::size_t back;
+    /** Both are 0 if there is none. */
+    std::size_t detour[2];
+  };
+
+  /** `gaps` is 1 along the axes that have neighbours. */
+  Neighbours(const BitLayout & layout, const Index & gaps, bool fully)
+    : fully(fully)
+  {
+    const auto backTo = [&](const Index & to) { return static_cast<std::size_t>(WordOf(-layout.BitsTo(to))); };
+    const auto backAlong = [&](std::size_t axis) { return static_cast<std::size_t>(WordOf(layout.along[axis])); };
+    const std::size_t earliest = std::find(gaps.along + 1, gaps.along + BoxAxes, 1) - gaps.along;
+    const Box         around{ { { 0, -gaps[1], -gaps[2], -gaps[3] } },
+                              { { 1, 1 + 2 * gaps[1], 1 + 2 * gaps[2], 1 + 2 * gaps[3] } } };
+    for (std::size_t row = around.Count() / 2; row-- > 0;)
     {
-      const std::size_t other = word - back[row];
-      const Word        otherStarts = runs.Starts(other);
-      for (Word contacts = (starts & reachOf(other)) | (otherStarts & reach); contacts != 0; contacts &= contacts - 1)
+      const Index       to = around.IndexAt(row);
+      const std::size_t back = backTo(to);
+      const std::size_t latest = to[3] != 0 ? 3 : to[2] != 0 ? 2 : 1;
+      if (std::abs(to[1]) + std::abs(to[2]) + std::abs(to[3]) == 1)
       {
-        const unsigned int bit = LowestOne(contacts);
-        runs.Join(runs.RunAt(word, starts, bit), runs.RunAt(other, otherStarts, bit));
+        rows[count++] =
+          latest == earliest ? Row{ back, {} } : Row{ back, { backAlong(earliest), back + backAlong(earliest) } };
+      }
+      else if (fully)
+      {
+        rows[count++] = { back, { backAlong(latest), backAlong(latest) } };
       }
     }
+    std::for_each(
+      rows, rows + count, [this](const Row & row) { furthest = std::max({ furthest, row.back, row.detour[1] }); });
+  }
+
+  /** Calls `visit(run, earlier run)` for the runs of a word, and enough of those that they touch to connect them all.
+   * Two runs that touch do so where the later one starts. */
+  template <typename TRun, typename TVisit>
+  CUDAINTENSITY_RULE void
+  ForEachContact(const Runs<TRun> & runs, std::size_t word, const TVisit & visit) const
+  {
+    const auto reachOf = [&](std::size_t each) { return runs.words[each] | (fully ? runs.Following(each) : 0); };
+    const Word reach = reachOf(word);
+    const Word starts = runs.Starts(word);
+    for (unsigned int number = 0; number < count && reach != 0; ++number)
+    {
+      const Row &       row = rows[number];
+      const std::size_t other = word - row.back;
+      const Word        otherStarts = runs.Starts(other);
+      Word              contacts = (starts & reachOf(other)) | (otherStarts & reach);
+      if (contacts != 0 && row.detour[0] != 0)
+      {
+        contacts &= ~(reachOf(word - row.detour[0]) & reachOf(word - row.detour[1]));
+      }
+      for (; contacts != 0; contacts &= contacts - 1)
+      {
+        const unsigned int bit = LowestOne(contacts);
+        visit(runs.RunAt(word, starts, bit), runs.RunAt(other, otherStarts, bit));
+      }
+    }
+  }
+
+  bool         fully;
+  Row          rows[MostRows]{};
+  unsigned int count = 0;
+  /** The most words back that it reads. */
+  std::size_t furthest = 0;
+};
+
+/** Joins the runs of a word to those that they touch. With `VAdopts`, it only gives each one of those as its parent,
+ * whichever is written last. */
+template <typename TRun, bool VAdopts>
+struct JoinRows
+{
+  Runs<TRun>  runs;
+  Neighbours  neighbours;
+  std::size_t first;
+
+  CUDAINTENSITY_RULE void
+  operator()(std::size_t word) const
+  {
+    neighbours.ForEachContact(runs, first + word, [this](TRun run, TRun earlier) {
+      VAdopts ? Poke(runs.parents + run, earlier) : runs.Join(run, earlier);
+    });
   }
 };
 
@@ -220,22 +299,12 @@ struct Components
              const std::optional<Number> & foreground,
              bool                          inverted,
              bool                          fully)
-    : layout(tile.held, GapsFor(tile.held, inverted ? image.axes.size() : 0))
+    : gaps(GapsFor(tile.held, inverted ? image.axes.size() : 0))
+    , layout(tile.held, gaps)
   {
-    JoinRows<TRun> join{ {}, fully, 0, {}, 0 };
-    const Index    gaps = GapsFor(tile.held, inverted ? image.axes.size() : 0);
-    const Box      around{ { { 0, -gaps[1], -gaps[2], -gaps[3] } },
-                           { { 1, 1 + 2 * gaps[1], 1 + 2 * gaps[2], 1 + 2 * gaps[3] } } };
-    for (std::size_t row = 0; row < around.Count() / 2; ++row)
-    {
-      if (const Index to = around.IndexAt(row); fully || std::abs(to[1]) + std::abs(to[2]) + std::abs(to[3]) == 1)
-      {
-        join.first = std::max(join.first, join.back[join.rows++] = WordOf(-layout.BitsTo(to)));
-      }
-    }
-    first = join.first + 1;
+    const Neighbours neighbours(layout, gaps, fully);
+    first = neighbours.furthest + 1;
     size = first + layout.words;
-    join.first = first;
 
     runs.words = loops.template Take<Word>(size + 2) + 1;
     runs.before = loops.template Take<TRun>(size + 1);
@@ -251,9 +320,14 @@ struct Components
     tile.progress(0.3);
 
     runs.parents = loops.template Take<TRun>(count);
-    join.runs = runs;
     ForEach(loops, count, StartAlone<TRun>{ runs.parents });
-    ForEach(loops, layout.words, join);
+    // A GPU's joins wait for atomics, and thousands at once make long paths. Adopting first leaves few to do.
+    if constexpr (TLoops::OnGpu)
+    {
+      ForEach(loops, layout.words, JoinRows<TRun, true>{ runs, neighbours, first });
+      ForEach(loops, count, Flatten<TRun>{ runs.parents });
+    }
+    ForEach(loops, layout.words, JoinRows<TRun, false>{ runs, neighbours, first });
     ForEach(loops, count, Flatten<TRun>{ runs.parents });
     tile.progress(0.6);
   }
@@ -270,6 +344,7 @@ struct Components
     return gaps;
   }
 
+  Index     gaps;
   BitLayout layout;
   /** Each run's parent is its root. */
   Runs<TRun> runs{};

@@ -1,7 +1,6 @@
 #ifndef cudaintensity_Strands_cuh
 #define cudaintensity_Strands_cuh
 
-#include "cudaintensity/Objects.h"
 #include "cudaintensity/Reduce.h"
 #include "operations/AnyPixels.h"
 #include "operations/labels/Lookup.h"
@@ -11,19 +10,42 @@
 /** \file
  * A reduction for each label, which sees where its pixels are.
  *
- * A thread follows a strand of pixels, keeps an accumulator while the label stays the same, and then flushes it to that
- * object's totals. On the host a strand is part of a row. On a GPU it goes down a column, so that a warp reads adjacent
- * pixels. A large object has several copies of its totals, or all threads would wait for the same few words.
+ * A thread follows a strand of pixels, and keeps an accumulator for one object. When it meets another, it flushes that
+ * to the object's totals. On the host a strand is part of a row. On a GPU it goes down a column, so that a warp reads
+ * adjacent pixels. The pixels come in blocks, and a block's are taken a label at a time, so that a warp's threads flush
+ * together. A large object has several copies of its totals, or all threads would wait for the same few words.
  *
  * A rule has an `Accumulator`; `Start(object, totals)`, which makes one; `Take(accumulator, intensity)`;
- * `TakeAll`, for an array of them; and
- * `Flush(accumulator, totals, first, axis, length)`, whose last three say which pixels it has seen. */
+ * `TakeAll`, for an array of them; and `Flush(accumulator, totals, seen)`. */
 
 namespace cudaintensity
 {
 
 /** The most pixels in a strand. */
 constexpr std::ptrdiff_t LongestStrand = 2048;
+
+/** The pixels of a strand that an accumulator has taken. Their places are counted from `start`, along `axis`. */
+struct Seen
+{
+  Index        start;
+  unsigned int axis;
+  unsigned int count = 0;
+  unsigned int first = 0;
+  unsigned int last = 0;
+  unsigned int sum = 0;
+
+  /** Adds `offset + i` for each set bit `i`. */
+  CUDAINTENSITY_RULE void
+  Add(unsigned int offset, std::uint32_t bits)
+  {
+    first = count == 0 ? offset + LowestOne(bits) : first;
+    last = offset + HighestOne(bits);
+    count += CountOnes(bits);
+    // Each mask has the bits whose places have one binary digit set.
+    sum += offset * CountOnes(bits) + CountOnes(bits & 0xAAAAAAAA) + 2 * CountOnes(bits & 0xCCCCCCCC) +
+           4 * CountOnes(bits & 0xF0F0F0F0) + 8 * CountOnes(bits & 0xFF00FF00) + 16 * CountOnes(bits & 0xFFFF0000);
+  }
+};
 
 template <typename TBits, typename TRule>
 struct FollowStrands
@@ -49,23 +71,28 @@ struct FollowStrands
   Run(unsigned int item, Columns<VCount> columns, unsigned int worker) const
   {
     constexpr unsigned int axis = VCount == 1 ? 1 : 0;
-    constexpr unsigned int block = VCount == 1 ? 8 : ItemWidth;
-    Index                  place = parts.StartOf(item);
-    if (columns.first >= parts.SizeAt(place))
+    constexpr unsigned int block = VCount == 1 ? 16 : ItemWidth;
+    Seen                   seen{ parts.StartOf(item), axis };
+    if (columns.first >= parts.SizeAt(seen.start))
     {
       return;
     }
-    const unsigned int length = parts.SizeAt(place, axis);
-    place[0] += columns.first;
-    const std::ptrdiff_t first = strides.At(place);
+    const unsigned int length = parts.SizeAt(seen.start, axis);
+    seen.start[0] += columns.first;
     const std::ptrdiff_t stride = axis == 0 ? 1 : strides.along[axis];
     const unsigned int   thread = VCount == 1 ? item * ItemWidth + columns.first : item;
 
     TBits                       label{};
     Totals                      own{};
     typename TRule::Accumulator accumulator{};
-    unsigned int                begun = 0;
-    const auto                  begin = [&](TBits next) {
+    const auto                  flush = [&] {
+      if (seen.count > 0)
+      {
+        rule.Flush(accumulator, own, seen);
+      }
+      seen.count = seen.sum = 0;
+    };
+    const auto begin = [&](TBits next) {
       const std::uint64_t object = lookup(label = next, table);
       own.words = nullptr;
       if (object != lookup.missing)
@@ -75,23 +102,17 @@ struct FollowStrands
         accumulator = rule.Start(object, own);
       }
     };
-    const auto end = [&](unsigned int at) {
-      if (own.words != nullptr)
-      {
-        rule.Flush(accumulator, own, place, axis, at - begun);
-      }
-      place[axis] += at - begun;
-      begun = at;
-    };
 
-    double values[block]{};
-    begin(labels[first]);
-    for (unsigned int done = 0; done < length; done += block)
+    begin(0);
+    double         values[block]{};
+    const bool     takesZero = own.words != nullptr;
+    std::ptrdiff_t offset = strides.At(seen.start);
+    for (unsigned int done = 0; done < length; done += block, offset += block * stride)
     {
-      const std::ptrdiff_t offset = first + done * stride;
-      TBits                changes = 0;
-      ForFirst<block>(length - done, [&](std::size_t i) { changes |= labels[offset + i * stride] ^ label; });
-      if (changes == 0 && (own.words == nullptr || intensities.data == nullptr))
+      TBits found[block]{};
+      TBits any = 0;
+      ForFirst<block>(length - done, [&](std::size_t i) { any |= found[i] = labels[offset + i * stride]; });
+      if (any == 0 && !takesZero)
       {
         continue;
       }
@@ -102,25 +123,32 @@ struct FollowStrands
                           [&](std::size_t i) { values[i] = static_cast<double>(pixels[offset + i * stride]); });
         });
       }
-      if (changes == 0 && done + block <= length)
+      const auto where = [&](TBits wanted) {
+        return BitsWhere<block>([&](std::size_t i) { return found[i] == wanted; });
+      };
+      std::uint32_t left = LowBits(length - done) & LowBits(block) & (takesZero ? ~0U : ~where(0));
+      while (left != 0)
       {
-        rule.TakeAll(accumulator, values);
-        continue;
-      }
-      for (unsigned int i = 0; i < block && done + i < length; ++i)
-      {
-        if (const TBits next = labels[offset + i * stride]; next != label)
+        std::uint32_t bits = left & where(label);
+        if (bits == 0)
         {
-          end(done + i);
+          flush();
+          TBits next{};
+          ForEachBit<block>(left & (0 - left), [&](unsigned int i) { next = found[i]; });
           begin(next);
+          bits = left & where(label);
         }
-        if (own.words != nullptr)
+        left ^= bits;
+        if (own.words == nullptr)
         {
-          rule.Take(accumulator, values[i]);
+          continue;
         }
+        seen.Add(done, bits);
+        VCount > 1 && bits == ~0U ? rule.TakeAll(accumulator, values)
+                                  : ForEachBit<block>(bits, [&](unsigned int i) { rule.Take(accumulator, values[i]); });
       }
     }
-    end(length);
+    flush();
   }
 };
 
@@ -168,26 +196,26 @@ struct Measured
 /** Runs a rule over a tile, and calls `collect(object, words)` for each copy of each object's totals. */
 template <typename TLoops, typename TRule, typename TCollect>
 void
-ReduceObjects(TLoops &         loops,
-              const Tile &     tile,
-              const Measured & images,
-              const Objects &  objects,
-              const TRule &    rule,
-              std::size_t      words,
-              const TCollect & collect)
+ReduceObjects(TLoops &           loops,
+              const Tile &       tile,
+              const Measured &   images,
+              const LabelSizes & objects,
+              const TRule &      rule,
+              std::size_t        words,
+              const TCollect &   collect)
 {
   constexpr std::size_t      pixelsForOneCopy = std::size_t{ 1 } << 16;
   const std::size_t          pixels = tile.held.Count();
-  std::vector<Number>        labels;
-  std::vector<std::uint64_t> places;
-  std::vector<std::size_t>   firstCopies{ 0 };
-  for (const Object & object : objects)
+  const std::size_t          count = objects.labels.size();
+  std::vector<std::uint64_t> places(count);
+  std::vector<std::size_t>   firstCopies(count + 1);
+  for (std::size_t object = 0; object < count; ++object)
   {
-    places.push_back(labels.size());
-    labels.push_back(object.label);
-    firstCopies.push_back(firstCopies.back() + 1 + std::min<std::size_t>(object.count, pixels) / pixelsForOneCopy);
+    places[object] = object;
+    firstCopies[object + 1] =
+      firstCopies[object] + 1 + std::min<std::size_t>(objects.sizes[object], pixels) / pixelsForOneCopy;
   }
-  const auto made = MakeLookup(labels, places, objects.size(), images.Labels(), tile.location.device);
+  const auto made = MakeLookup(objects.labels, places, count, images.Labels(), tile.location.device);
 
   // Another worker's totals must cost less to clear and merge than the pixels that it takes on.
   const std::size_t workerWords = firstCopies.back() * words + 8;
@@ -218,7 +246,7 @@ ReduceObjects(TLoops &         loops,
   const std::uint64_t * read = loops.Read(totals, workers * workerWords);
   for (unsigned int worker = 0; worker < workers; ++worker, read += workerWords)
   {
-    for (std::size_t object = 0; object < objects.size(); ++object)
+    for (std::size_t object = 0; object < count; ++object)
     {
       for (std::size_t copy = firstCopies[object]; copy < firstCopies[object + 1]; ++copy)
       {

@@ -72,13 +72,6 @@ Straddle(const Word * words, unsigned int shift)
 #endif
 }
 
-/** A word whose lowest `count` bits are set. */
-CUDAINTENSITY_RULE Word
-LowBits(unsigned int count)
-{
-  return count < WordBits ? (Word{ 1 } << count) - 1 : ~Word{};
-}
-
 /** Tests pixels of any type for one value, by their bits. */
 template <typename TBits>
 struct Match
@@ -89,14 +82,48 @@ struct Match
     , pattern(std::isnan(value) ? 1 : static_cast<TBits>(BitsOf(value, type) & care))
   {}
 
+  /** `pixel` may have been widened. */
+  template <typename T>
   CUDAINTENSITY_RULE bool
-  operator()(TBits pixel) const
+  operator()(T pixel) const
   {
-    return static_cast<TBits>(pixel & care) == pattern;
+    return static_cast<T>(pixel & care) == pattern;
   }
 
   TBits care;
   TBits pattern;
+};
+
+/** One pixel from each of several words of a row. A GPU's thread asks for them all before it waits for any. */
+template <typename T>
+struct RowBatch
+{
+  static constexpr unsigned int Words = 16;
+  static constexpr unsigned int Span = Words * WordBits;
+
+  /** nvcc would pack narrower values into a register, and wait for each to arrive. */
+  std::common_type_t<T, unsigned int> values[Words]{};
+
+  /** `left` pixels of the row remain from `pixels` on. */
+  CUDAINTENSITY_RULE void
+  Load(const T * pixels, unsigned int left, unsigned int column)
+  {
+    ForEach(left, column, [&, own = pixels + column](std::size_t i) { values[i] = own[i * WordBits]; });
+  }
+
+  CUDAINTENSITY_RULE void
+  Store(T * pixels, unsigned int left, unsigned int column) const
+  {
+    ForEach(left, column, [&, own = pixels + column](std::size_t i) { own[i * WordBits] = static_cast<T>(values[i]); });
+  }
+
+private:
+  template <typename TVisit>
+  CUDAINTENSITY_RULE static void
+  ForEach(unsigned int left, unsigned int column, const TVisit & visit)
+  {
+    left >= Span ? ForFirst<Words>(Words, visit) : ForFirst<Words>((left + WordBits - 1 - column) / WordBits, visit);
+  }
 };
 
 /** Turns parts of rows into words. A warp reads 32 adjacent pixels at a time, and a vote makes them a word. */
@@ -115,35 +142,56 @@ struct PackRows
   Word *  words;
   Strides to;
 
+  /** Gives each column one word of `holds(value)`, for `count` values. The bits after those mean nothing. */
+  template <unsigned int VCount, typename T, typename TTest>
+  CUDAINTENSITY_RULE static void
+  Vote(Columns<VCount> columns, const T * values, unsigned int count, TTest holds, Word (&found)[VCount])
+  {
+    if constexpr (VCount == 1)
+    {
+      for (unsigned int x = 0; x < count; x += RowBatch<T>::Span)
+      {
+        RowBatch<T> batch;
+        batch.Load(values + x, count - x, columns.first);
+        ForFirst<RowBatch<T>::Words>(RowBatch<T>::Words, [&, own = columns.first - x / WordBits](unsigned int word) {
+          const Word bits = columns.Where([&](unsigned int) { return holds(batch.values[word]); });
+          found[0] = word == own ? bits : found[0];
+        });
+      }
+    }
+    else
+    {
+      Word * word = found;
+      for (; count >= WordBits; count -= WordBits, values += WordBits)
+      {
+        *word++ = columns.Where([&](std::size_t i) { return holds(values[i]); });
+      }
+      if (count > 0)
+      {
+        *word = columns.Where([&](std::size_t i) { return i < count && holds(values[i]); });
+      }
+    }
+  }
+
   template <unsigned int VCount>
   CUDAINTENSITY_RULE void
   Run(unsigned int item, Columns<VCount> columns) const
   {
     const Index          start = parts.StartOf(item);
     const unsigned int   count = parts.SizeAt(start);
-    const std::ptrdiff_t first = from.At(start) + columns.first;
-    Word * const         row = words + WordOf(to.At(start));
-    const Match<TBits>   matches = match;
-    const auto           pack = [&](unsigned int x, const auto & exists) {
-      Word bits = flip ^ columns.Where([&](std::size_t i) { return exists(i) && matches(pixels[first + x + i]); });
-      if (mask.bytes != nullptr)
-      {
-        bits &= columns.Where([&](std::size_t i) { return exists(i) && mask.Selects(mask.bytes[first + x + i]); });
-      }
-      if (const Word inside = LowBits(count - x); columns.first == 0)
-      {
-        row[x / WordBits] = (bits & inside) | (spare & ~inside);
-      }
-    };
-    unsigned int x = 0;
-    CUDAINTENSITY_UNROLL_ON_GPU(4)
-    for (; x + WordBits <= count; x += WordBits)
+    const std::ptrdiff_t first = from.At(start);
+    Word                 matching[VCount]{};
+    Word                 selected[VCount]{};
+    Vote(columns, pixels + first, count, match, matching);
+    if (mask.bytes != nullptr)
     {
-      pack(x, [](std::size_t) { return true; });
+      Vote(columns, mask.bytes + first, count, [own = mask](std::uint8_t byte) { return own.Selects(byte); }, selected);
     }
-    if (x < count)
+    Word * const row = words + WordOf(to.At(start));
+    for (unsigned int i = 0, word = columns.first; i < VCount && word * WordBits < count; ++i, ++word)
     {
-      pack(x, [&](std::size_t i) { return x + columns.first + i < count; });
+      const Word inside = LowBits(count - word * WordBits);
+      row[word] = ((matching[i] ^ flip) & (mask.bytes != nullptr ? selected[i] : ~Word{}) & inside) | (spare & ~inside);
     }
   }
 };
@@ -194,23 +242,49 @@ struct UnpackRows
   TBits *       results;
   Strides       to;
 
-  /** Gives each column a byte that is 0 unless its bit is set. */
-  template <unsigned int VCount>
-  CUDAINTENSITY_RULE static void
-  Widen(Word bits, Columns<VCount> columns, std::uint8_t (&flags)[VCount])
+  /** What an old pixel becomes if its bit is not set. */
+  template <typename T>
+  [[nodiscard]] CUDAINTENSITY_RULE T
+  Unset(T old) const
   {
-    if constexpr (VCount == 1)
+    return match(old) ? cleared : old;
+  }
+
+  /** For the host: writes a word's pixels, of which there may be only `left`. */
+  CUDAINTENSITY_RULE void
+  WriteWord(Word bits, const TBits * old, unsigned int left, TBits * row) const
+  {
+    std::uint8_t flags[WordBits];
+    for (unsigned int byte = 0; byte < WordBits / 8; ++byte) // Copies a byte eight times, and keeps one bit of each.
     {
-      flags[0] = bits >> columns.first & 1;
+      const std::uint64_t eight = (bits >> 8 * byte & 0xFF) * 0x0101010101010101ULL & 0x8040201008040201;
+      memcpy(flags + 8 * byte, &eight, 8);
     }
-    else
+    TBits values[WordBits]{};
+    if (old != nullptr)
     {
-      for (unsigned int byte = 0; byte < VCount / 8; ++byte) // Copies a byte eight times, and keeps one bit of each.
-      {
-        const std::uint64_t eight = (bits >> 8 * byte & 0xFF) * 0x0101010101010101ULL & 0x8040201008040201;
-        memcpy(flags + 8 * byte, &eight, 8);
-      }
+      ForFirst<WordBits>(left, [&](std::size_t i) { values[i] = Unset(old[i]); });
     }
+    ForFirst<WordBits>(left, [&](std::size_t i) {
+      row[i] = values[i] ^ ((values[i] ^ set) & static_cast<TBits>(-static_cast<TBits>(flags[i] != 0))); // No branch.
+    });
+  }
+
+  /** For a GPU: writes a batch of words, from the one that the thread numbered `first` has as its `bits`. */
+  CUDAINTENSITY_RULE void
+  WriteBatch(Columns<1> columns, Word bits, unsigned int first, const TBits * old, unsigned int left, TBits * row) const
+  {
+    constexpr unsigned int count = RowBatch<TBits>::Words;
+    RowBatch<TBits>        batch;
+    if (old != nullptr)
+    {
+      batch.Load(old, left, columns.first);
+      ForFirst<count>(count, [&](unsigned int i) { batch.values[i] = Unset(batch.values[i]); });
+    }
+    ForFirst<count>(count, [&](unsigned int i) {
+      batch.values[i] = (FromThread(first + i, bits) & 1U << columns.first) != 0 ? set : batch.values[i];
+    });
+    batch.Store(row, left, columns.first);
   }
 
   template <unsigned int VCount>
@@ -221,23 +295,26 @@ struct UnpackRows
     const Index          start = parts.StartOf(item);
     const unsigned int   count = parts.SizeAt(start);
     const std::ptrdiff_t bit = from.At(start);
-    const TBits *        old = before != nullptr ? before + beside.At(start) : nullptr;
+    const TBits * const  old = before != nullptr ? before + beside.At(start) : nullptr;
     TBits * const        row = results + to.At(start);
-    CUDAINTENSITY_UNROLL_ON_GPU(4)
-    for (unsigned int x = columns.first; x < count; x += WordBits)
+    const auto           oldAt = [old](unsigned int x) { return old != nullptr ? old + x : nullptr; };
+    const auto           bitsAt = [&](unsigned int x) {
+      return Straddle(own.words + WordOf(bit) + x / WordBits, bit & (WordBits - 1));
+    };
+    if constexpr (VCount == 1)
     {
-      std::uint8_t flags[VCount];
-      TBits        values[VCount]{};
-      Widen(Straddle(own.words + WordOf(bit) + x / WordBits, bit & (WordBits - 1)), columns, flags);
-      if (old != nullptr)
+      const Word bits = columns.first * WordBits < count ? bitsAt(columns.first * WordBits) : 0;
+      for (unsigned int x = 0; x < count; x += RowBatch<TBits>::Span)
       {
-        ForFirst<VCount>(count - x,
-                         [&](std::size_t i) { values[i] = own.match(old[x + i]) ? own.cleared : old[x + i]; });
+        own.WriteBatch(columns, bits, x / WordBits, oldAt(x), count - x, row + x);
       }
-      ForFirst<VCount>(count - x, [&](std::size_t i) {
-        row[x + i] = values[i] ^ ((values[i] ^ own.set) &
-                                  static_cast<TBits>(-static_cast<TBits>(flags[i] != 0))); // With no branch.
-      });
+    }
+    else
+    {
+      for (unsigned int x = 0; x < count; x += WordBits)
+      {
+        own.WriteWord(bitsAt(x), oldAt(x), count - x, row + x);
+      }
     }
   }
 };

@@ -70,9 +70,10 @@ struct Plan
 };
 
 /** One Step. An item is several times 32 adjacent words, so that each shift is looked up once for all of them. */
+template <bool VOnGpu>
 struct Unite
 {
-  static constexpr unsigned int Turns = 2;
+  static constexpr unsigned int Turns = VOnGpu ? 8 : 2;
   static constexpr unsigned int ItemWords = Turns * ItemWidth;
 
   const Shift * shifts;
@@ -167,7 +168,7 @@ public:
     , m_Shifts(Share(loops, m_Plan.shifts))
     , m_Reach(WordOf(m_Layout.BitsTo(ReachOf(runs))) + 1)
     , m_Fringe(WordOf(ReachOf(runs)[0]) + 2)
-    , m_Guard((PadsClosing(settings) ? 2 : 1) * m_Reach + 2 * m_Fringe + Unite::ItemWords)
+    , m_Guard((PadsClosing(settings) ? 2 : 1) * m_Reach + 2 * m_Fringe + Step::ItemWords)
   {
     Word * words = loops.template Take<Word>(3 * PlaneSize());
     for (Word *& plane : m_Planes)
@@ -207,6 +208,8 @@ public:
   }
 
 private:
+  using Step = Unite<TLoops::OnGpu>;
+
   [[nodiscard]] std::size_t
   PlaneSize() const
   {
@@ -225,9 +228,9 @@ private:
     for (const Plan::Step & step : m_Plan.steps)
     {
       const Word flip = inverts && &step == &m_Plan.steps.back() ? ~Word{} : 0;
-      m_Loops.Each(PartsOf(count, Unite::ItemWords),
+      m_Loops.Each(PartsOf(count, Step::ItemWords),
                    count * (step.end - step.first) / 4,
-                   Unite{ m_Shifts, step, m_Planes[1] + first, m_Planes[0] + first, flip, m_Planes[2] + first });
+                   Step{ m_Shifts, step, m_Planes[1] + first, m_Planes[0] + first, flip, m_Planes[2] + first });
       std::swap(m_Planes[1], m_Planes[2]);
       m_Tile.progress(static_cast<double>(++m_StepsDone) / static_cast<double>(m_StepsToDo + 1));
     }

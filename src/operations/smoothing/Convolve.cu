@@ -1,6 +1,5 @@
 #include "cudaintensity/Smoothing.h"
-#include "operations/AnyPixels.h"
-#include "passes/Rows.cuh"
+#include "operations/smoothing/Lines.cuh"
 #include "passes/Slabs.h"
 
 #include <numeric>
@@ -11,81 +10,132 @@ namespace cudaintensity
 namespace
 {
 
-/** The weighted sums along one axis, for parts of rows. Adjacent threads take adjacent pixels, along whichever axis
- * they sum, so each weight is one coalesced load, and the caches serve the overlap. */
-struct SumAlong
+/** The weighted sums along one axis. Each is taken in double, from the first weight to the last. */
+struct Sums
 {
-  Parts    parts;
   AnyInput input;
   Strides  from;
-  /** Along the axis: the input's pixels before the first result, and all of them. */
+  /** Along the axis: the input's pixels before the first result, all of them, and the results. */
   unsigned int   axis;
   std::ptrdiff_t before;
   std::ptrdiff_t size;
+  std::ptrdiff_t results;
   const double * weights;
   std::ptrdiff_t radius;
   AnyOutput      output;
   Strides        to;
+};
+
+/** For the host, whose vectors take adjacent pixels of a row, along whichever axis they sum. */
+struct SumRows : Sums
+{
+  Parts parts;
 
   /** `place` is that of `pixels[0]` along the axis. */
-  template <typename T, typename TCount, unsigned int VCount>
+  template <typename T, typename TCount>
   CUDAINTENSITY_RULE void
-  Sum(const T * pixels, std::ptrdiff_t place, std::ptrdiff_t stride, TCount count, double (&sums)[VCount]) const
+  Sum(const T * pixels, std::ptrdiff_t place, TCount count, double (&sums)[ItemWidth]) const
   {
-    const bool inside = place >= radius && place + (axis == 0 ? std::ptrdiff_t{ VCount } : 1) + radius <= size;
-    if (inside || axis != 0 || VCount == 1)
+    constexpr std::ptrdiff_t width = ItemWidth;
+    const std::ptrdiff_t     stride = from.along[axis];
+    const bool               inside = place >= radius && place + (axis == 0 ? width : 1) + radius <= size;
+    if (inside || axis != 0)
     {
       for (std::ptrdiff_t tap = -radius; tap <= radius; ++tap)
       {
         const T * const row = pixels + (inside ? tap : Within(place + tap, size) - place) * stride;
         const double    weight = weights[radius + tap];
-        AddToFirst<VCount>(count, [&](std::size_t i) { sums[i] += weight * static_cast<double>(row[i]); });
+        AddToFirst<width>(count, [&](std::size_t i) { sums[i] += weight * static_cast<double>(row[i]); });
       }
       return;
     }
-    // At a row's end each column stops at another weight. So the host sums from a copy, which goes on past the end.
-    for (std::ptrdiff_t first = -radius; first <= radius; first += VCount)
+    // At a row's end each column stops at another weight. So this sums from a copy, which goes on past the end.
+    for (std::ptrdiff_t first = -radius; first <= radius; first += width)
     {
-      const std::ptrdiff_t taps = radius + 1 - first < VCount ? radius + 1 - first : VCount;
-      double               copy[2 * VCount];
-      for (std::ptrdiff_t i = 0; i + 1 < taps + VCount; ++i)
+      const std::ptrdiff_t taps = radius + 1 - first < width ? radius + 1 - first : width;
+      double               copy[2 * width];
+      for (std::ptrdiff_t i = 0; i + 1 < taps + width; ++i)
       {
         copy[i] = static_cast<double>(pixels[Within(place + first + i, size) - place]);
       }
       for (std::ptrdiff_t tap = 0; tap < taps; ++tap)
       {
         const double weight = weights[radius + first + tap];
-        AddToFirst<VCount>(VCount, [&](std::size_t i) { sums[i] += weight * copy[tap + i]; });
+        AddToFirst<width>(width, [&](std::size_t i) { sums[i] += weight * copy[tap + i]; });
       }
     }
   }
 
-  template <unsigned int VCount>
   CUDAINTENSITY_RULE void
-  Run(unsigned int item, Columns<VCount> columns) const
+  Run(unsigned int item, Columns<ItemWidth>) const
   {
     const Index          start = parts.StartOf(item);
     const unsigned int   length = parts.SizeAt(start);
     const std::ptrdiff_t read = from.At(start);
     const std::ptrdiff_t written = to.At(start);
     const std::ptrdiff_t place = before + start[axis];
-    const std::ptrdiff_t stride = from.along[axis];
-    for (unsigned int x = columns.first; x < length; x += ItemWidth)
+    for (unsigned int x = 0; x < length; x += ItemWidth)
     {
-      double sums[VCount];
+      double sums[ItemWidth];
       input.With([&](const auto * pixels) {
-        WithCount<VCount>(length - x, [&](auto count) {
-          double own[VCount]{}; // The compiler keeps these in registers, as it would not `sums`.
-          Sum(pixels + read + x, place + (axis == 0 ? x : 0), stride, count, own);
-          ForFirst<VCount>(VCount, [&](std::size_t i) { sums[i] = own[i]; });
+        WithCount<ItemWidth>(length - x, [&](auto count) {
+          double own[ItemWidth]{}; // The compiler keeps these in registers, as it would not `sums`.
+          Sum(pixels + read + x, place + (axis == 0 ? x : 0), count, own);
+          ForFirst<ItemWidth>(ItemWidth, [&](std::size_t i) { sums[i] = own[i]; });
         });
       });
       output.With([&](const auto & store) {
-        ForFirst<VCount>(length - x, [&](std::size_t i) { store(written + x + i, sums[i]); });
+        ForFirst<ItemWidth>(length - x, [&](std::size_t i) { store(written + x + i, sums[i]); });
       });
     }
   }
 };
+
+void
+Sum(const HostLoops & loops, const Index & size, const Sums & sums)
+{
+  const Parts parts(size, 512);
+  loops.Each(parts.Count(), Box{ {}, size }.Count() * (2 * sums.radius + 1), SumRows{ sums, parts });
+}
+
+#ifdef __CUDACC__
+/** For a GPU, where loading a pixel and converting it cost more than a product. So a thread takes a block of results
+ * along its line, and slides the weights over a window of pixels in its registers. */
+struct SumLines : Sums
+{
+  LineParts parts;
+
+  __device__ void
+  Run(unsigned int item, Columns<1> columns) const
+  {
+    const std::ptrdiff_t place = parts.PlaceOf(item);
+    const Lines<1>       lines = parts.LinesOf(item, columns, from);
+    const auto           taps = static_cast<int>(2 * radius + 1);
+    double               window[2 * LineBlock][1]{};
+    double               sums[LineBlock][1]{};
+#  pragma unroll 1
+    for (int first = -LineBlock; first < taps; first += LineBlock) // The first turn only loads.
+    {
+      ForFirst<LineBlock>(LineBlock, [&](int k) { window[k][0] = window[LineBlock + k][0]; });
+      lines.Load(input, first + LineBlock - radius, -before - place, size - 1 - before - place, window + LineBlock);
+      ForFirst<LineBlock>(first < 0 ? 0 : taps - first, [&](int tap) {
+        const double weight = weights[first + tap];
+        ForFirst<LineBlock>(LineBlock, [&](int k) { sums[k][0] += weight * window[tap + k][0]; });
+      });
+    }
+    parts.LinesOf(item, columns, to).Store(output, 0, results - place, sums);
+  }
+};
+
+void
+Sum(const GpuLoops & loops, const Index & size, Sums sums)
+{
+  const LineParts parts(size, sums.axis, LineBlock);
+  sums.from = parts.Arrange(sums.from);
+  sums.to = parts.Arrange(sums.to);
+  loops.Each(parts.Count(), 0, SumLines{ sums, parts });
+}
+#endif
 
 template <typename TLoops>
 void
@@ -104,7 +154,7 @@ ConvolveTile(TLoops & loops, const Tile & tile, PixelType inputType, const Weigh
     std::fill(radius.along + axis, radius.along + BoxAxes, 0);
     return WithHalo(slab, radius, tile.held);
   };
-  const std::vector<Box> slabs = CacheSizedSlabs(tile.work);
+  const std::vector<Box> slabs = SlabsForSteps(tile.work, TLoops::OnGpu);
   const std::size_t      most =
     std::accumulate(slabs.begin(), slabs.end(), std::size_t{}, [&](std::size_t count, const Box & slab) {
       return std::max(count, boxOf(slab, axes[0]).Count());
@@ -126,19 +176,18 @@ ConvolveTile(TLoops & loops, const Tile & tile, PixelType inputType, const Weigh
       const bool         last = step + 1 == axes.size();
       const Box          box = boxOf(slabs[number], axis);
       const AnyOutput    output{ last ? tile.output : between[step % 2], type };
-      const Parts        parts(box.size, 512);
-      loops.Each(parts.Count(),
-                 box.Count() * weights[axis].size(),
-                 SumAlong{ parts,
-                           input,
-                           StridesOf(box, held),
-                           axis,
-                           box.start[axis] - held.start[axis],
-                           held.size[axis],
-                           own,
-                           RadiusOf(weights)[axis],
-                           output,
-                           StridesOf(box, last ? tile.room : box) });
+      Sum(loops,
+          box.size,
+          { input,
+            StridesOf(box, held),
+            axis,
+            box.start[axis] - held.start[axis],
+            held.size[axis],
+            box.size[axis],
+            own,
+            RadiusOf(weights)[axis],
+            output,
+            StridesOf(box, last ? tile.room : box) });
       input = { output.data, type };
       held = box;
       own += weights[axis].size();

@@ -98,30 +98,56 @@ struct ByDropping
 {
   std::ptrdiff_t offsets[VSize];
 
+  /** `load(offset)` gives a value, and `order(low, high)` sorts two. */
+  template <typename TLoad, typename TOrder>
+  [[nodiscard]] CUDAINTENSITY_RULE auto
+  Select(const TLoad & load, const TOrder & order) const
+  {
+    constexpr std::size_t top = VSize / 2 + 1;
+    decltype(load(0))     kept[top + 1]{};
+    Unrolled<0, top>([&](std::size_t i) { kept[i] = load(offsets[i]); });
+    Unrolled<0, top - 1>([&](auto bottom) {
+      constexpr std::size_t size = top + 1 - decltype(bottom)::Value;
+      kept[top] = load(offsets[top + bottom]);
+      Unrolled<0, size / 2>([&](std::size_t i) { order(kept[bottom + i], kept[top - i]); });
+      Unrolled<1, (size + 1) / 2>([&](std::size_t i) { order(kept[bottom], kept[bottom + i]); });
+      Unrolled<1, (size + 1) / 2>([&](std::size_t i) { order(kept[top - i], kept[top]); });
+    });
+    return kept[top - 1];
+  }
+
   template <typename TKey, unsigned int VCount>
   CUDAINTENSITY_RULE void
   operator()(const TKey * keys, TKey (&medians)[VCount]) const
   {
-    constexpr std::size_t top = VSize / 2 + 1;
+    const auto order = [](TKey & low, TKey & high) {
+      const TKey least = low < high ? low : high;
+      high = low < high ? high : low;
+      low = least;
+    };
     for (unsigned int column = 0; column < VCount; ++column)
     {
-      TKey       kept[top + 1]{};
-      const auto order = [&kept](std::size_t low, std::size_t high) {
-        const TKey least = kept[low] < kept[high] ? kept[low] : kept[high];
-        kept[high] = kept[low] < kept[high] ? kept[high] : kept[low];
-        kept[low] = least;
-      };
-      Unrolled<0, top>([&](std::size_t i) { kept[i] = keys[offsets[i] + column]; });
-      Unrolled<0, top - 1>([&](auto bottom) {
-        constexpr std::size_t size = top + 1 - decltype(bottom)::Value;
-        kept[top] = keys[offsets[top + bottom] + column];
-        Unrolled<0, size / 2>([&](std::size_t i) { order(bottom + i, top - i); });
-        Unrolled<1, (size + 1) / 2>([&](std::size_t i) { order(bottom, bottom + i); });
-        Unrolled<1, (size + 1) / 2>([&](std::size_t i) { order(top - i, top); });
-      });
-      medians[column] = kept[top - 1];
+      medians[column] = Select([&](std::ptrdiff_t at) { return keys[at + column]; }, order);
     }
   }
+
+#if __CUDA_ARCH__ >= 900
+  /** For two narrow keys, as the halves of a register, which these GPUs compare with one instruction. */
+  template <typename TKey>
+  __device__ void
+  operator()(const TKey * keys, TKey (&medians)[2]) const
+  {
+    const auto order = [](unsigned int & low, unsigned int & high) {
+      const unsigned int least = __vmins2(low, high);
+      high = __vmaxs2(low, high);
+      low = least;
+    };
+    const unsigned int both =
+      Select([&](std::ptrdiff_t at) { return __byte_perm(keys[at], keys[at + 1], 0x5410); }, order);
+    medians[0] = static_cast<TKey>(both);
+    medians[1] = static_cast<TKey>(both >> 16);
+  }
+#endif
 };
 
 /** For any window, a bit at a time: the median is the greatest key that no more than half of the values are below. */
@@ -183,7 +209,7 @@ struct ByCounting
   }
 };
 
-/** The medians of parts of rows. Adjacent threads take adjacent pixels. The host reads up to 31 keys past a row. */
+/** The medians of parts of rows. A GPU's thread takes a pixel, or two narrow ones. It may read 31 keys past a row. */
 template <typename TKey, typename TSelect>
 struct SelectRows
 {
@@ -199,16 +225,17 @@ struct SelectRows
   CUDAINTENSITY_RULE void
   Run(unsigned int item, Columns<VCount> columns) const
   {
-    const Index        start = parts.StartOf(item);
-    const unsigned int length = parts.SizeAt(start);
-    const TKey * const window = padded + from.At(start);
-    TKey * const       row = results + to.At(start);
-    const Keys<TKey>   own = keys;
-    for (unsigned int x = columns.first; x < length; x += ItemWidth)
+    const Index            start = parts.StartOf(item);
+    const unsigned int     length = parts.SizeAt(start);
+    const TKey * const     window = padded + from.At(start);
+    TKey * const           row = results + to.At(start);
+    const Keys<TKey>       own = keys;
+    constexpr unsigned int count = VCount == 1 && sizeof(TKey) <= 2 ? 2 : VCount;
+    for (unsigned int x = columns.first * count; x < length; x += ItemWidth / VCount * count)
     {
-      TKey medians[VCount];
+      TKey medians[count];
       select(window + x, medians);
-      ForFirst<VCount>(length - x, [&](std::size_t i) { row[x + i] = own.Flip(medians[i]); });
+      ForFirst<count>(length - x, [&](std::size_t i) { row[x + i] = own.Flip(medians[i]); });
     }
   }
 };
@@ -228,8 +255,8 @@ template <typename TKey, typename TLoops>
 void
 MedianOfTile(TLoops & loops, const Tile & tile, PixelType type, const Index & radius)
 {
-  constexpr std::ptrdiff_t length = 256;
-  const std::vector<Box>   slabs = CacheSizedSlabs(tile.work);
+  constexpr std::ptrdiff_t length = 512;
+  const std::vector<Box>   slabs = SlabsForSteps(tile.work, TLoops::OnGpu);
   const Box                window = Padded({}, radius);
   // The first slab is the largest, and all take its strides.
   const Box     room = Padded(slabs[0], radius);

@@ -1,7 +1,6 @@
 #include "cudaintensity/Smoothing.h"
-#include "operations/AnyPixels.h"
+#include "operations/smoothing/Lines.cuh"
 #include "passes/Executor.h"
-#include "passes/Rows.cuh"
 
 namespace cudaintensity
 {
@@ -16,20 +15,16 @@ namespace
  * time from the far end, beside the anticausal part. A block is read before it is written, so this works in place. */
 struct FilterLines
 {
-  static constexpr int Block = 16;
+  static constexpr int Block = LineBlock;
   static constexpr int Order = 4;
   /** A block's inputs are kept with the three before them and the four after. */
   static constexpr int Lead = Order - 1;
 
-  Parts          parts;
-  AnyInput       input;
-  AnyOutput      output;
-  Strides        strides;
-  std::ptrdiff_t size;
-  /** The distances between the pixels of a line, and between lines; and the axis of the second. */
-  std::ptrdiff_t  along;
-  std::ptrdiff_t  across;
-  unsigned int    acrossAxis;
+  LineParts       parts;
+  AnyInput        input;
+  AnyOutput       output;
+  Strides         strides;
+  std::ptrdiff_t  size;
   RecursiveFilter filter;
   /** Room for the states of each host worker's lines, or of each of a GPU's items. */
   double * states;
@@ -44,7 +39,7 @@ struct FilterLines
    * others follow at steps of `VStep`. */
   template <int VStep, unsigned int VCount>
   CUDAINTENSITY_RULE void
-  Recur(const RecursiveFilter::Part & part, std::ptrdiff_t done, const double (*x)[VCount], double (*y)[VCount]) const
+  Recur(const RecursiveFilter::Part & part, int done, const double (*x)[VCount], double (*y)[VCount]) const
   {
     double n[Order];
     double d[Order];
@@ -60,28 +55,14 @@ struct FilterLines
     }
   }
 
-  /** Calls `visit(k, i, offset of line i)` for `VRows` pixels of `lines` lines, in the order of memory. */
-  template <int VRows, unsigned int VCount, typename TVisit>
-  CUDAINTENSITY_RULE void
-  ForEachPixel(unsigned int lines, const TVisit & visit) const
+  /** Copies `VRows` values of each line. */
+  template <int VRows, unsigned int VCount>
+  CUDAINTENSITY_RULE static void
+  Copy(const double (*from)[VCount], double (*to)[VCount])
   {
-    if (VCount == 1 || across == 1)
+    for (int k = 0; k < VRows; ++k)
     {
-      CUDAINTENSITY_UNROLL_ON_GPU(32)
-      for (int k = 0; k < VRows; ++k)
-      {
-        ForFirst<VCount>(lines, [&](std::size_t i) { visit(k, i, i); });
-      }
-    }
-    else if constexpr (VCount > 1)
-    {
-      for (std::size_t i = 0; i < lines && i < VCount; ++i)
-      {
-        for (int k = 0; k < VRows; ++k)
-        {
-          visit(k, i, i * across);
-        }
-      }
+      ForFirst<VCount>(VCount, [&](std::size_t i) { to[k][i] = from[k][i]; });
     }
   }
 
@@ -89,14 +70,8 @@ struct FilterLines
   CUDAINTENSITY_RULE void
   Run(unsigned int item, Columns<VCount> columns, unsigned int worker) const
   {
-    const Index start = parts.StartOf(item);
-    if (columns.first >= parts.SizeAt(start, acrossAxis))
-    {
-      return;
-    }
-    const unsigned int   lines = parts.SizeAt(start, acrossAxis) - columns.first;
-    const std::ptrdiff_t first = strides.At(start) + columns.first * across;
-    double * const       saved = states + (VCount == 1 ? item : worker) * StatesOfOneItem() + columns.first;
+    const Lines<VCount> lines = parts.LinesOf(item, columns, strides);
+    double * const      saved = states + (VCount == 1 ? item : worker) * StatesOfOneItem() + columns.first;
 
     double     x[Lead + Block + Order][VCount]{};
     double     causal[Order + Block][VCount];
@@ -107,36 +82,39 @@ struct FilterLines
         ForFirst<VCount>(VCount, [&](std::size_t i) { visit(k, i); });
       }
     };
-    const auto load = [&](std::ptrdiff_t place) {
-      std::ptrdiff_t offsets[Lead + Block];
-      for (int k = 0; k < Lead + Block; ++k)
-      {
-        offsets[k] = first + Within(place - Lead + k, size) * along;
-      }
-      input.With([&](const auto * pixels) {
-        ForEachPixel<Lead + Block, VCount>(lines, [&](int k, std::size_t i, std::size_t line) {
-          x[k][i] = static_cast<double>(pixels[offsets[k] + line]);
-        });
-      });
-    };
     const auto runCausal = [&](std::ptrdiff_t place) {
       CUDAINTENSITY_UNROLL_ON_GPU(16)
       for (int k = 0; k < Block; ++k)
       {
-        Recur<-1>(filter.causal, place + k, x + Lead + k, causal + Order - 1 + k);
+        Recur<-1>(filter.causal, place > 0 ? Order : k, x + Lead + k, causal + Order - 1 + k);
+      }
+    };
+    // `left` pixels remain from the block's first on.
+    const auto runAnticausal = [&](int left) {
+      CUDAINTENSITY_UNROLL_ON_GPU(16)
+      for (int k = Block - 1; k >= 0; --k)
+      {
+        k < left ? Recur<1>(filter.anticausal, left - 1 - k, x + Lead + k + 1, anticausal + k + 1)
+                 : Copy<1>(anticausal + k + 1, anticausal + k);
       }
     };
 
     std::ptrdiff_t place = 0;
-    load(place);
-    forEachState([&](int k, std::size_t i) { causal[k][i] = x[0][i]; });
-    for (; place + Block < size; load(place += Block))
+    for (;; place += Block)
     {
+      lines.Load(input, place, 0, size - 1, x + Lead);
+      if (place == 0)
+      {
+        forEachState([&](int k, std::size_t i) { causal[k][i] = x[k][i] = x[Lead][i]; });
+      }
+      if (place + Block >= size)
+      {
+        break;
+      }
       runCausal(place);
-      forEachState([&](int k, std::size_t i) {
-        saved[(place / Block * Order + k) * ItemWidth + i] = causal[k][i];
-        causal[k][i] = causal[Block + k][i];
-      });
+      forEachState([&](int k, std::size_t i) { saved[(place / Block * Order + k) * ItemWidth + i] = causal[k][i]; });
+      Copy<Order>(causal + Block, causal);
+      Copy<Lead>(x + Block, x);
     }
 
     // Loads stop at the line's last pixel, so the block's last input is that one.
@@ -145,19 +123,8 @@ struct FilterLines
     while (true)
     {
       runCausal(place);
-      const std::ptrdiff_t left = size - place;
-      CUDAINTENSITY_UNROLL_ON_GPU(16)
-      for (int k = Block - 1; k >= 0; --k)
-      {
-        if (k < left)
-        {
-          Recur<1>(filter.anticausal, left - 1 - k, x + Lead + k + 1, anticausal + k + 1);
-        }
-        else
-        {
-          ForFirst<VCount>(VCount, [&](std::size_t i) { anticausal[k][i] = anticausal[k + 1][i]; });
-        }
-      }
+      // With a constant, a GPU drops all the tests for the line's end.
+      size - place >= Block + Order ? runAnticausal(Block + Order) : runAnticausal(static_cast<int>(size - place));
       float results[Block][VCount];
       CUDAINTENSITY_UNROLL_ON_GPU(16)
       for (int k = 0; k < Block; ++k)
@@ -165,27 +132,16 @@ struct FilterLines
         ForFirst<VCount>(
           VCount, [&](std::size_t i) { results[k][i] = static_cast<float>(causal[Order + k][i] + anticausal[k][i]); });
       }
-      const std::ptrdiff_t step = along;
-      const std::ptrdiff_t offset = first + place * step;
-      output.With([&](const auto & store) {
-        ForEachPixel<Block, VCount>(lines, [&](int k, std::size_t i, std::size_t line) {
-          if (k < left)
-          {
-            store(offset + k * step + line, results[k][i]);
-          }
-        });
-      });
+      lines.Store(output, place, size, results);
       place -= Block;
       if (place < 0)
       {
         return;
       }
-      forEachState([&](int k, std::size_t i) {
-        x[Lead + Block + k][i] = x[Lead + k][i];
-        anticausal[Block + k][i] = anticausal[k][i];
-        causal[k][i] = saved[(place / Block * Order + k) * ItemWidth + i];
-      });
-      load(place);
+      Copy<Lead + Order>(x, x + Block);
+      Copy<Order>(anticausal, anticausal + Block);
+      forEachState([&](int k, std::size_t i) { causal[k][i] = saved[(place / Block * Order + k) * ItemWidth + i]; });
+      lines.Load(input, place - Lead, 0, size - 1, x);
     }
   }
 };
@@ -207,19 +163,13 @@ FilterTile(TLoops &                             loops,
   std::size_t              states = 0;
   for (unsigned int step = 0; step < axes; ++step)
   {
-    const unsigned int axis = (step + axes - 1) % axes;
-    const unsigned int acrossAxis = axis == 0 ? 1 : 0;
-    Index              item{ { 1, 1, 1, 1 } };
-    item[axis] = box.size[axis];
-    item[acrossAxis] = ItemWidth;
-    const FilterLines & lines = steps.emplace_back(FilterLines{ { box.size, item },
+    const unsigned int  axis = (step + axes - 1) % axes;
+    const LineParts     parts(box.size, axis, box.size[axis]);
+    const FilterLines & lines = steps.emplace_back(FilterLines{ parts,
                                                                 { floats, PixelType::Float32 },
                                                                 { floats, PixelType::Float32 },
-                                                                StridesOf(box, box),
+                                                                parts.Arrange(StridesOf(box, box)),
                                                                 box.size[axis],
-                                                                box.Stride(axis),
-                                                                box.Stride(acrossAxis),
-                                                                acrossAxis,
                                                                 filters[axis],
                                                                 nullptr });
     states = std::max(states,
