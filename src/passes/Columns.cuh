@@ -122,8 +122,9 @@ ForEachBit(std::uint32_t bits, const TVisit & visit)
 }
 
 /** For a GPU alone: the `value` that another thread of the warp has. Every thread of the warp must call it. */
-CUDAINTENSITY_RULE std::uint32_t
-FromThread([[maybe_unused]] unsigned int thread, std::uint32_t value)
+template <typename T>
+CUDAINTENSITY_RULE T
+FromThread([[maybe_unused]] unsigned int thread, T value)
 {
 #ifdef __CUDA_ARCH__
   value = __shfl_sync(~0U, value, static_cast<int>(thread));

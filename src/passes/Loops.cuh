@@ -375,7 +375,7 @@ template <typename TLoops, typename TStep>
 void
 ForEach(const TLoops & loops, std::size_t count, const TStep & step)
 {
-  const auto turns = static_cast<unsigned int>(std::clamp<std::size_t>(count >> 22, 1, 8));
+  const unsigned int turns = count >> 23 > 0 ? 2 : 1;
   loops.Each(PartsOf(count, turns * ItemWidth), 4 * count, Elementwise<TStep>{ count, turns, step });
 }
 

@@ -85,6 +85,21 @@ TEST_P(LargeShapes, HaveTheHostsBits)
   }
 }
 
+SUITE_ON_EACH_EXECUTOR(MappingLabels);
+
+TEST_P(MappingLabels, SaturatesItsValuesWithOrWithoutGapsBetweenLabels)
+{
+  const Samples labels = Of(PixelType::Int16, { -2, -1, 0, 1, 5 });
+  const auto    map = [&](const std::vector<Number> & from, PixelType type) {
+    Samples result(type, labels.Count());
+    Pixels  pixels(labels.AsView(), {}, TestedOptions());
+    MapLabels(pixels, from, { 7, 300, 9 }, result.AsOutput());
+    return result;
+  };
+  EXPECT_TRUE(Same(map({ -1, 0, 1 }, PixelType::Int8), Of(PixelType::Int8, { 0, 7, 127, 9, 0 })));
+  EXPECT_TRUE(Same(map({ -2, 1, 5 }, PixelType::Float32), Of(PixelType::Float32, { 7, 0, 0, 300, 9 })));
+}
+
 SUITE_ON_EACH_DEVICE(Measuring);
 
 TEST_P(Measuring, UploadsEachImageOnceForBothPasses)

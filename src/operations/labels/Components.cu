@@ -17,18 +17,25 @@ struct Roots
   Word *      flags;
   TRun *      before;
 
-  /** Finds the flags of 32 runs, and their count. */
+  /** Finds 32 words of flags, and their counts. */
   template <unsigned int VCount>
   CUDAINTENSITY_RULE void
   Run(unsigned int item, Columns<VCount> columns) const
   {
-    const std::size_t first = std::size_t{ item } * WordBits + columns.first;
-    const Word        found =
-      columns.Where([&](std::size_t i) { return first + i < runs && parents[first + i] == first + i; });
-    if (columns.first == 0)
+    const std::size_t first = std::size_t{ item } * RowPart;
+    const auto count = static_cast<unsigned int>(first >= runs ? 0 : runs - first < RowPart ? runs - first : RowPart);
+    Word       found[VCount]{};
+    Vote(
+      columns,
+      parents + first,
+      count,
+      [first](TRun parent, unsigned int place) { return parent == first + place; },
+      found);
+    for (unsigned int i = 0, word = columns.first; i < VCount; ++i, ++word)
     {
-      flags[item] = found;
-      before[item] = CountOnes(found);
+      const Word own = word * WordBits < count ? found[i] & LowBits(count - word * WordBits) : 0;
+      flags[first / WordBits + word] = own;
+      before[first / WordBits + word] = CountOnes(own);
     }
   }
 
@@ -128,7 +135,7 @@ struct Renumber
   }
 };
 
-/** Writes parts of rows. A warp writes 32 adjacent pixels at a time, and each thread finds the run of its own. */
+/** Writes parts of rows. A GPU's thread loads one word for the warp, and then finds the run of one pixel in each. */
 template <typename TRun, typename TBits>
 struct Paint
 {
@@ -146,9 +153,8 @@ struct Paint
   Strides       to;
 
   [[nodiscard]] CUDAINTENSITY_RULE TBits
-  LabelOf(TRun run) const
+  LabelOf(TRun object) const
   {
-    const TRun object = runs.parents[run];
     return object == dropped ? background : marks ? mark : static_cast<TBits>(object + (object >= skipped));
   }
 
@@ -161,21 +167,36 @@ struct Paint
     TBits * const      row = results + to.At(start);
     std::size_t        word = WordOf(from.At(start));
     const TBits        none = background;
-    CUDAINTENSITY_UNROLL_ON_GPU(4)
-    for (unsigned int x = columns.first; x < count; x += WordBits, ++word)
+    if constexpr (VCount == 1)
     {
-      if constexpr (VCount == 1)
+      word += columns.first * WordBits < count ? columns.first : 0;
+      const Word bits = runs.words[word];
+      const Word starts = runs.Starts(word);
+      const TRun before = runs.before[word];
+      for (unsigned int x = 0; x < count; x += RowBatch<TBits>::Span)
       {
-        const bool set = (runs.words[word] >> columns.first & 1) != 0;
-        row[x] = set ? LabelOf(runs.RunAt(word, runs.Starts(word), columns.first)) : none;
+        RowBatch<TBits> batch;
+        TRun            objects[RowBatch<TBits>::Words];
+        ForFirst<RowBatch<TBits>::Words>(RowBatch<TBits>::Words, [&](unsigned int i) {
+          const unsigned int owner = x / WordBits + i;
+          const TRun         run = RunAt(FromThread(owner, before), FromThread(owner, starts), columns.first);
+          objects[i] = (FromThread(owner, bits) >> columns.first & 1) != 0 ? runs.parents[run] : dropped;
+        });
+        ForFirst<RowBatch<TBits>::Words>(RowBatch<TBits>::Words,
+                                         [&](unsigned int i) { batch.values[i] = LabelOf(objects[i]); });
+        batch.Store(row + x, count - x, columns.first);
       }
-      else
+    }
+    else
+    {
+      for (unsigned int x = 0; x < count; x += WordBits, ++word)
       {
         ForFirst<VCount>(count - x, [&](std::size_t i) { row[x + i] = none; });
         runs.ForEachIn(word, [&](TRun run, Word bits) {
-          ForFirst<VCount>(CountOnes(bits), [first = row + x + LowestOne(bits), label = LabelOf(run)](std::size_t i) {
-            first[i] = label;
-          });
+          ForFirst<VCount>(CountOnes(bits),
+                           [first = row + x + LowestOne(bits), label = LabelOf(runs.parents[run])](std::size_t i) {
+                             first[i] = label;
+                           });
         });
       }
     }
@@ -187,11 +208,12 @@ template <typename TLoops, typename TRun>
 std::size_t
 NumberObjects(TLoops & loops, const Components<TRun> & components)
 {
-  const std::size_t words = PartsOf(components.count, WordBits) + 1;
+  const std::size_t items = PartsOf(components.count + WordBits, RowPart); // The last word has no run.
+  const std::size_t words = items * ItemWidth;
   const Roots<TRun> roots{
     components.runs.parents, components.count, loops.template Take<Word>(words), loops.template Take<TRun>(words)
   };
-  loops.Each(words, components.count, roots);
+  loops.Each(items, components.count, roots);
   Scan(loops, roots.before, words);
   ForEach(loops, components.count, roots);
   return *loops.Read(roots.before + words - 1, 1);

@@ -71,6 +71,11 @@ MakeLookup(const std::vector<Number> &        labels,
   {
     return { { 0, false, missing }, { missing } };
   }
+  // Components' labels have no gaps, and their values are then the table.
+  if (labels.back() - labels.front() + 1 == labels.size())
+  {
+    return { { BitsOf(labels.front(), image.type), false, missing }, values };
+  }
   const Lookup lookup{ BitsOf(labels.front(), image.type),
                        !AreClose(labels.front(), labels.back(), image.Count() + 2 * labels.size(), device),
                        missing };

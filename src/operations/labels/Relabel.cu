@@ -140,10 +140,14 @@ MapLabels(Pixels &                           pixels,
   const View & view = pixels.GetView();
   CheckAreLabels(view);
   std::vector<std::uint64_t> results(labels.size());
-  for (std::size_t i = 0; i < labels.size(); ++i)
-  {
-    results[i] = BitsOf(values.at(i), output.type);
-  }
+  Dispatch(output.type, [&](auto zero) {
+    using T = decltype(zero);
+    constexpr std::uint64_t most = Greatest<std::conditional_t<std::is_integral_v<T>, T, std::uint64_t>>;
+    for (std::size_t i = 0; i < labels.size(); ++i)
+    {
+      results[i] = BitCast<Unsigned<sizeof(T)>>(static_cast<T>(std::min(values.at(i), most)));
+    }
+  });
   auto     made = MakeLookup(labels, results, 0, view, pixels.GetDevice());
   PixelMap map = DispatchBySize(view.type, [&](auto in) {
     return DispatchBySize(output.type, [&](auto out) {

@@ -64,6 +64,14 @@ Replace(T * number, T expected, T value)
 #endif
 }
 
+/** The last run that starts at or before a bit of a word. `before` runs start in earlier words. */
+template <typename TRun>
+CUDAINTENSITY_RULE TRun
+RunAt(TRun before, Word starts, unsigned int bit)
+{
+  return before + CountOnes(starts << (WordBits - 1 - bit)) - 1;
+}
+
 /** A bit image with its runs' numbers. `TRun` is one of CUDA's two unsigned types for atomics. */
 template <typename TRun>
 struct Runs
@@ -87,13 +95,6 @@ struct Runs
   Starts(std::size_t word) const
   {
     return words[word] & ~Following(word);
-  }
-
-  /** The last run that starts at or before a bit of a word. */
-  [[nodiscard]] CUDAINTENSITY_RULE TRun
-  RunAt(std::size_t word, Word starts, unsigned int bit) const
-  {
-    return before[word] + CountOnes(starts << (WordBits - 1 - bit)) - 1;
   }
 
   /** Calls `visit(run, bits)` for each run that has bits in a word. */
@@ -225,11 +226,13 @@ struct Neighbours
     const auto reachOf = [&](std::size_t each) { return runs.words[each] | (fully ? runs.Following(each) : 0); };
     const Word reach = reachOf(word);
     const Word starts = runs.Starts(word);
+    const TRun before = runs.before[word];
     for (unsigned int number = 0; number < count && reach != 0; ++number)
     {
       const Row &       row = rows[number];
       const std::size_t other = word - row.back;
       const Word        otherStarts = runs.Starts(other);
+      const TRun        otherBefore = runs.before[other];
       Word              contacts = (starts & reachOf(other)) | (otherStarts & reach);
       if (contacts != 0 && row.detour[0] != 0)
       {
@@ -238,7 +241,7 @@ struct Neighbours
       for (; contacts != 0; contacts &= contacts - 1)
       {
         const unsigned int bit = LowestOne(contacts);
-        visit(runs.RunAt(word, starts, bit), runs.RunAt(other, otherStarts, bit));
+        visit(RunAt(before, starts, bit), RunAt(otherBefore, otherStarts, bit));
       }
     }
   }
@@ -273,14 +276,22 @@ struct JoinRows
 template <typename TRun>
 struct Flatten
 {
+  /** Only a longer path than this needs to see the other threads' latest progress. */
+  static constexpr unsigned int ShortPath = 64;
+
   TRun * parents;
 
   CUDAINTENSITY_RULE void
   operator()(std::size_t run) const
   {
-    for (TRun parent = Peek(parents + run), next = Peek(parents + parent); next != parent;
-         next = Peek(parents + parent))
+    TRun parent = Recall(parents + run);
+    for (unsigned int step = 0;; ++step)
     {
+      const TRun next = step < ShortPath ? Recall(parents + parent) : Peek(parents + parent);
+      if (next == parent)
+      {
+        return;
+      }
       Poke(parents + run, parent = next);
     }
   }

@@ -71,7 +71,7 @@ struct FollowStrands
   Run(unsigned int item, Columns<VCount> columns, unsigned int worker) const
   {
     constexpr unsigned int axis = VCount == 1 ? 1 : 0;
-    constexpr unsigned int block = VCount == 1 ? 16 : ItemWidth;
+    constexpr unsigned int block = VCount == 1 ? 8 : ItemWidth;
     Seen                   seen{ parts.StartOf(item), axis };
     if (columns.first >= parts.SizeAt(seen.start))
     {

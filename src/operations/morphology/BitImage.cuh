@@ -126,6 +126,38 @@ private:
   }
 };
 
+/** Gives each column one word of `holds(value, place)`, for up to RowPart values. Later bits mean nothing. */
+template <unsigned int VCount, typename T, typename TTest>
+CUDAINTENSITY_RULE void
+Vote(Columns<VCount> columns, const T * values, unsigned int count, TTest holds, Word (&found)[VCount])
+{
+  if constexpr (VCount == 1)
+  {
+    for (unsigned int x = 0; x < count; x += RowBatch<T>::Span)
+    {
+      RowBatch<T> batch;
+      batch.Load(values + x, count - x, columns.first);
+      ForFirst<RowBatch<T>::Words>(RowBatch<T>::Words, [&, own = columns.first - x / WordBits](unsigned int word) {
+        const Word bits =
+          columns.Where([&](unsigned int) { return holds(batch.values[word], x + word * WordBits + columns.first); });
+        found[0] = word == own ? bits : found[0];
+      });
+    }
+  }
+  else
+  {
+    unsigned int x = 0;
+    for (; x + WordBits <= count; x += WordBits)
+    {
+      found[x / WordBits] = columns.Where([&, own = values + x](std::size_t i) { return holds(own[i], x + i); });
+    }
+    if (x < count)
+    {
+      found[x / WordBits] = columns.Where([&](std::size_t i) { return x + i < count && holds(values[x + i], x + i); });
+    }
+  }
+}
+
 /** Turns parts of rows into words. A warp reads 32 adjacent pixels at a time, and a vote makes them a word. */
 template <typename TBits>
 struct PackRows
@@ -142,37 +174,6 @@ struct PackRows
   Word *  words;
   Strides to;
 
-  /** Gives each column one word of `holds(value)`, for `count` values. The bits after those mean nothing. */
-  template <unsigned int VCount, typename T, typename TTest>
-  CUDAINTENSITY_RULE static void
-  Vote(Columns<VCount> columns, const T * values, unsigned int count, TTest holds, Word (&found)[VCount])
-  {
-    if constexpr (VCount == 1)
-    {
-      for (unsigned int x = 0; x < count; x += RowBatch<T>::Span)
-      {
-        RowBatch<T> batch;
-        batch.Load(values + x, count - x, columns.first);
-        ForFirst<RowBatch<T>::Words>(RowBatch<T>::Words, [&, own = columns.first - x / WordBits](unsigned int word) {
-          const Word bits = columns.Where([&](unsigned int) { return holds(batch.values[word]); });
-          found[0] = word == own ? bits : found[0];
-        });
-      }
-    }
-    else
-    {
-      Word * word = found;
-      for (; count >= WordBits; count -= WordBits, values += WordBits)
-      {
-        *word++ = columns.Where([&](std::size_t i) { return holds(values[i]); });
-      }
-      if (count > 0)
-      {
-        *word = columns.Where([&](std::size_t i) { return i < count && holds(values[i]); });
-      }
-    }
-  }
-
   template <unsigned int VCount>
   CUDAINTENSITY_RULE void
   Run(unsigned int item, Columns<VCount> columns) const
@@ -182,10 +183,15 @@ struct PackRows
     const std::ptrdiff_t first = from.At(start);
     Word                 matching[VCount]{};
     Word                 selected[VCount]{};
-    Vote(columns, pixels + first, count, match, matching);
+    Vote(columns, pixels + first, count, [own = match](auto pixel, unsigned int) { return own(pixel); }, matching);
     if (mask.bytes != nullptr)
     {
-      Vote(columns, mask.bytes + first, count, [own = mask](std::uint8_t byte) { return own.Selects(byte); }, selected);
+      Vote(
+        columns,
+        mask.bytes + first,
+        count,
+        [own = mask](std::uint8_t byte, unsigned int) { return own.Selects(byte); },
+        selected);
     }
     Word * const row = words + WordOf(to.At(start));
     for (unsigned int i = 0, word = columns.first; i < VCount && word * WordBits < count; ++i, ++word)

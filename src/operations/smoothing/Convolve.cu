@@ -104,36 +104,47 @@ Sum(const HostLoops & loops, const Index & size, const Sums & sums)
 struct SumLines : Sums
 {
   LineParts parts;
+  /** The results of each line that an item has, unless the line ends sooner. */
+  int length;
 
   __device__ void
   Run(unsigned int item, Columns<1> columns) const
   {
     const std::ptrdiff_t place = parts.PlaceOf(item);
-    const Lines<1>       lines = parts.LinesOf(item, columns, from);
+    const Lines<1>       pixels = parts.LinesOf(item, columns, from);
+    const Lines<1>       written = parts.LinesOf(item, columns, to);
     const auto           taps = static_cast<int>(2 * radius + 1);
     double               window[2 * LineBlock][1]{};
-    double               sums[LineBlock][1]{};
 #  pragma unroll 1
-    for (int first = -LineBlock; first < taps; first += LineBlock) // The first turn only loads.
+    for (int done = 0; done < length && place + done < results; done += LineBlock)
     {
-      ForFirst<LineBlock>(LineBlock, [&](int k) { window[k][0] = window[LineBlock + k][0]; });
-      lines.Load(input, first + LineBlock - radius, -before - place, size - 1 - before - place, window + LineBlock);
-      ForFirst<LineBlock>(first < 0 ? 0 : taps - first, [&](int tap) {
-        const double weight = weights[first + tap];
-        ForFirst<LineBlock>(LineBlock, [&](int k) { sums[k][0] += weight * window[tap + k][0]; });
-      });
+      double sums[LineBlock][1]{};
+      // A first turn only loads. With few weights, the last block has left those pixels in the window.
+#  pragma unroll 1
+      for (int first = done > 0 && taps <= LineBlock ? 0 : -LineBlock; first < taps; first += LineBlock)
+      {
+        ForFirst<LineBlock>(LineBlock, [&](int k) { window[k][0] = window[LineBlock + k][0]; });
+        pixels.Load(
+          input, done + first + LineBlock - radius, -before - place, size - 1 - before - place, window + LineBlock);
+        ForFirst<LineBlock>(first < 0 ? 0 : taps - first, [&](int tap) {
+          const double weight = weights[first + tap];
+          ForFirst<LineBlock>(LineBlock, [&](int k) { sums[k][0] += weight * window[tap + k][0]; });
+        });
+      }
+      written.Store(output, done, results - place, sums);
     }
-    parts.LinesOf(item, columns, to).Store(output, 0, results - place, sums);
   }
 };
 
 void
 Sum(const GpuLoops & loops, const Index & size, Sums sums)
 {
-  const LineParts parts(size, sums.axis, LineBlock);
+  // With few weights, longer items load less. But a small image needs all the threads that it can get.
+  const int       length = (2 * sums.radius < LineBlock && Box{ {}, size }.Count() >> 24 > 0 ? 4 : 1) * LineBlock;
+  const LineParts parts(size, sums.axis, length);
   sums.from = parts.Arrange(sums.from);
   sums.to = parts.Arrange(sums.to);
-  loops.Each(parts.Count(), 0, SumLines{ sums, parts });
+  loops.Each(parts.Count(), 0, SumLines{ sums, parts, length });
 }
 #endif
 

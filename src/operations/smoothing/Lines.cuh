@@ -40,9 +40,7 @@ struct Lines
 #ifdef __CUDA_ARCH__
     const Walk walk = WalkOf(start, -skipped, last);
     input.With([&](const auto * pixels) {
-      ForFirst<LineBlock>(LineBlock, [&, own = pixels + walk.first](int k) {
-        block[k][0] = static_cast<double>(own[max(min(walk.At(k), walk.last), 0) * walk.step]);
-      });
+      walk.ForEach([&](int k, std::ptrdiff_t offset, bool) { block[k][0] = static_cast<double>(pixels[offset]); });
     });
     Exchange(block, true);
 #else
@@ -69,10 +67,10 @@ struct Lines
     const Walk walk = WalkOf(start, 0, last);
     Exchange(block, false);
     output.With([&](const auto & store) {
-      ForFirst<LineBlock>(LineBlock, [&](int k) {
-        if (walk.exists && walk.At(k) <= walk.last)
+      walk.ForEach([&](int k, std::ptrdiff_t offset, bool exists) {
+        if (exists)
         {
-          store(walk.first + walk.At(k) * walk.step, block[k][0]);
+          store(offset, block[k][0]);
         }
       });
     });
@@ -90,7 +88,7 @@ struct Lines
 
 private:
 #ifdef __CUDA_ARCH__
-  /** The pixels of a block that one thread reads or writes. Its `k`th is `At(k)` steps from `first`. */
+  /** The pixels of a block that one thread reads or writes. Its `k`th is `start + k * pace` steps from `first`. */
   struct Walk
   {
     std::ptrdiff_t first;
@@ -102,10 +100,23 @@ private:
     /** False if the thread's own pixels are all outside. `first` is then inside nonetheless. */
     bool exists;
 
-    [[nodiscard]] __device__ int
-    At(int k) const
+    /** Calls `visit(k, offset, whether the pixel exists)`. If it does not, the offset is the nearest one's. */
+    template <typename TVisit>
+    __device__ void
+    ForEach(const TVisit & visit) const
     {
-      return start + k * pace;
+      if (exists && start >= 0 && start + (LineBlock - 1) * pace <= last)
+      {
+        std::ptrdiff_t offset = first + start * step;
+        ForFirst<LineBlock>(LineBlock, [&, stride = pace * step](int k) {
+          visit(k, offset, true);
+          offset += stride;
+        });
+        return;
+      }
+      ForFirst<LineBlock>(LineBlock, [&](int k) {
+        visit(k, first + max(min(start + k * pace, last), 0) * step, exists && start + k * pace <= last);
+      });
     }
   };
 
