@@ -247,7 +247,7 @@ struct Fixed
 };
 
 /** Calls `use` with the lesser of `count` and `VCount`. That is usually `VCount`, which is then Fixed, so that the host
- * gets whole vectors. A GPU's thread does nothing for 0. */
+ * gets whole vectors. */
 template <unsigned int VCount, typename TUse>
 CUDAINTENSITY_RULE void
 WithCount(unsigned int count, const TUse & use)
@@ -256,7 +256,7 @@ WithCount(unsigned int count, const TUse & use)
   {
     use(Fixed<VCount>{});
   }
-  else if constexpr (VCount > 1)
+  else
   {
     use(std::size_t{ count });
   }

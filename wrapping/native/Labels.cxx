@@ -93,7 +93,7 @@ ColumnsOf(const Objects & objects, const std::string & labelType, const Axes & a
   nb::dict   columns;
   const auto add = [&](const std::string & name, auto zero) {
     nb::object column =
-      nb::module_::import_("numpy").attr("empty")(objects.size(), NameOf(*FormatOf<decltype(zero)>().type));
+      nb::module_::import_("numpy").attr("empty")(objects.size(), NameOf(PixelTypeOf<decltype(zero)>()));
     columns[name.c_str()] = column;
     return nb::cast<nb::ndarray<decltype(zero)>>(column, false).data();
   };

@@ -79,10 +79,7 @@ MakeLookup(const std::vector<Number> &        labels,
   const Lookup lookup{ BitsOf(labels.front(), image.type),
                        !AreClose(labels.front(), labels.back(), image.Count() + 2 * labels.size(), device),
                        missing };
-  const auto   keyOf = [&labels](Number label) { // A cast would change the processor's rounding mode, which is slow.
-    const Number distance = label - labels.front();
-    return static_cast<std::uint64_t>(std::llrint(distance < 0x1p63L ? distance : distance - 0x1p64L));
-  };
+  const auto   keyOf = [&labels](Number label) { return static_cast<std::uint64_t>(label - labels.front()); };
   std::vector<std::uint64_t> table(lookup.searches ? 2 * labels.size() : keyOf(labels.back()) + 1, missing);
   for (std::size_t i = 0; i < labels.size(); ++i)
   {
