@@ -2,6 +2,7 @@
 
 import importlib
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ class Peers:
         way()
         self.cupy.cuda.Device().synchronize()
 
+    @cache  # noqa: B019  (There is one instance.)
     def ball(self, radius: int) -> Any:
         """ITK's, which reaches half a pixel further than its radius."""
         distances = np.indices([2 * radius + 1] * 3) - radius
